@@ -1,0 +1,3 @@
+"""A focused web crawler, built on Scrapy."""
+
+__version__ = "0.1.0"

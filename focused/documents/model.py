@@ -1,0 +1,63 @@
+"""What a fetched file says, whatever its format. It is parsed once, and every later stage shares the result."""
+
+from dataclasses import dataclass, field
+
+from focused.reasons import Reason
+
+
+@dataclass(slots=True)
+class Link:
+    url: str  # canonical
+    anchor: str = ""  # its text, or an image's alt text
+    context: str = ""  # the text around it
+    heading: str = ""  # the heading above it
+    in_main: bool = True  # False in menus, footers and the like
+
+
+@dataclass(slots=True)
+class Field:
+    name: str
+    kind: str  # text, select, checkbox, hidden, password, submit, ...
+    label: str = ""
+    value: str = ""
+    options: list[tuple[str, str]] = field(default_factory=list)  # (value, label)
+
+
+@dataclass(slots=True)
+class Form:
+    action: str
+    method: str  # GET or POST
+    fields: list[Field]
+    text: str = ""  # its visible words
+    markup: str = ""  # the words of its own and its fields' attributes: id, class, role, placeholder
+
+
+@dataclass(slots=True)
+class Media:
+    url: str
+    kind: str  # image, audio or video
+    text: str = ""  # alt text or caption
+
+
+@dataclass(slots=True)
+class Document:
+    url: str
+    content_type: str  # told from the bytes, with no parameters
+    title: str = ""
+    text: str = ""  # the main text, with a blank line between paragraphs, headings and tables
+    margins: str = ""  # the rest of the visible text: menus, footers, addresses
+    language: str | None = None  # ISO 639-1 where there is such a code
+    locales: list[str] = field(default_factory=list)  # declared language and region tags, as written
+    links: list[Link] = field(default_factory=list)  # in document order, each URL once
+    frames: list[str] = field(default_factory=list)  # those of the links that are shown inside this page
+    feeds: list[str] = field(default_factory=list)
+    forms: list[Form] = field(default_factory=list)
+    media: list[Media] = field(default_factory=list)
+    noindex: bool = False
+    nofollow: bool = False
+    published: str | None = None  # ISO date
+    licence: str | None = None
+    tdm_reserved: bool | None = None  # opted out of text and data mining; None where nothing is stated
+    wall: Reason | None = None  # what stands in place of the page
+    is_shell: bool = False  # next to empty until its scripts run
+    unreadable: str | None = None  # why a sound file has no text: scanned, encrypted or media

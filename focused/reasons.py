@@ -1,0 +1,80 @@
+"""Every way in which a link is not fetched or a page is not kept."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    """The value is what files, stats and commands show; `meaning` explains it."""
+
+    meaning: str
+
+    def __new__(cls, value: str, meaning: str = "") -> "Reason":
+        member = str.__new__(cls, value)
+        member._value_, member.meaning = value, meaning
+        return member
+
+    # Not fetched
+    OFF_DOMAIN = "off_domain", "outside the crawl's domains"
+    EXCLUDED = "excluded", "excluded by a domain or URL pattern"
+    TOO_DEEP = "too_deep", "beyond the depth limit"
+    PRIVATE_ADDRESS = "private_address", "a private, loopback or link-local address"
+    TRAP = "trap", "a crawler trap"
+    SOCIAL = "social", "a social site's share or login link"
+    UNWANTED_TYPE = "unwanted_type", "a kind of file that the crawl does not read"
+    ROBOTS = "robots", "disallowed by robots.txt"
+    HOST_CAP = "host_cap", "its host or site has had its share of pages"
+    HOST_REFUSES = "host_refuses", "its host keeps refusing the crawler, and is left alone"
+    PRUNED = "pruned", "among the worst links of a full frontier"
+    # Asked for, but no page came
+    REDIRECT = "redirect", "redirects to another URL"
+    REDIRECT_LOOP = "redirect_loop", "redirects in a loop, too often, or to no usable URL"
+    NOT_FOUND = "not_found", "the server has no such page"
+    FORBIDDEN = "forbidden", "the server denies access"
+    HTTP_ERROR = "http_error", "an HTTP status that brings no page"
+    TOO_LARGE = "too_large", "larger than the size limit"
+    BAD_CERTIFICATE = "bad_certificate", "its TLS certificate is not valid"
+    TLS_ERROR = "tls_error", "the TLS handshake failed"
+    # Failures that may pass
+    ROBOTS_UNREACHABLE = "robots_unreachable", "its robots.txt could not be fetched, which closes the host"
+    RATE_LIMITED = "rate_limited", "the server asks for fewer requests"
+    SERVER_ERROR = "server_error", "the server failed"
+    TIMEOUT = "timeout", "no whole reply within the time limit"
+    DNS_ERROR = "dns_error", "its host name was not found"
+    CONNECTION_ERROR = "connection_error", "the connection failed or broke off"
+    RENDER_ERROR = "render_error", "the browser could not render it"
+    # Walls
+    BOT_CHALLENGE = "bot_challenge", "a bot challenge stands in place of the page"
+    CONSENT_WALL = "consent_wall", "a consent wall stands in place of the page"
+    LOGIN_WALL = "login_wall", "a login wall stands in place of the page"
+    SOFT_404 = "soft_404", "an error page sent as a success"
+    PARKED = "parked", "a parked domain"
+    # Fetched, but not kept
+    BROKEN_FILE = "broken_file", "a damaged file"
+    TOO_COMPLEX = "too_complex", "reading it passes a limit on time, nesting or unpacked size"
+    NOINDEX = "noindex", "its robots tag or header says noindex"
+    OFF_TOPIC = "off_topic", "not on topic"
+    DUPLICATE = "duplicate", "a near-duplicate of a kept page"
+    OTHER_LANGUAGE = "other_language", "in another language than those asked for"
+    OTHER_COUNTRY = "other_country", "not from the countries asked for"
+    LISTING = "listing", "a sitemap or feed, read only for its links"
+    ENOUGH_KEPT = "enough_kept", "it came after max_kept pages were kept"
+    UNCHANGED = "unchanged", "the same as at the last visit"
+    DROPPED = "dropped", "dropped by an item pipeline or a middleware"
+    PURGED = "purged", "its domain was purged from the crawl"
+    INTERNAL_ERROR = "internal_error", "a fault in the crawler or in a plug-in; see the log"
+
+
+WALLS = frozenset({Reason.BOT_CHALLENGE, Reason.CONSENT_WALL, Reason.LOGIN_WALL, Reason.SOFT_404, Reason.PARKED})
+NO_ANSWER = frozenset({Reason.TIMEOUT, Reason.DNS_ERROR, Reason.CONNECTION_ERROR})
+PASSING = NO_ANSWER | {Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR, Reason.RENDER_ERROR}
+
+
+class Refused(Exception):
+    """A link or page goes no further, for a named reason."""
+
+    def __init__(self, reason: Reason, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+    def __str__(self) -> str:
+        return f"{self.reason.meaning} ({self.detail})" if self.detail else self.reason.meaning

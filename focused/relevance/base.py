@@ -1,0 +1,47 @@
+"""Is this page on topic? The contract between the relevance models and those who ask them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from focused.documents.model import Document
+
+Vectors = NDArray[np.float32]
+
+
+@dataclass(slots=True)
+class Judgement:
+    relevance: float  # 0 to 1, calibrated to the topic
+    similarity: float  # to the topic, on the model's own scale
+    follow: bool  # close enough that its links are promising
+    keep: bool  # close enough for the output
+    vector: Vectors | None = None  # in the space of `Relevance.embed`
+
+
+class Relevance(Protocol):
+    """Called from one thread at a time."""
+
+    name: str  # lexical or semantic
+
+    def judge(self, document: Document) -> Judgement:
+        """Judge a fetched page, and calibrate by it."""
+
+    def similarities(self, texts: Sequence[str]) -> list[float]:
+        """How near each short text, such as an anchor, is to the topic: 0 to 1."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A unit row for each short text."""
+
+    def lexicon(self) -> Mapping[str, float]:
+        """The topic's words and those learnt from the best pages, with their weights, best first."""
+
+    def mark(self, document: Document, on_topic: bool) -> None:
+        """Take a user's verdict on a page."""
+
+    def state(self) -> dict[str, Any]:
+        """What has been learnt, as plain data: dicts, lists, strings, numbers and bytes."""
+
+    def restore(self, state: dict[str, Any]) -> None: ...

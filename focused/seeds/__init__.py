@@ -1,0 +1,1 @@
+"""Where a crawl starts: seed files, search providers and link analysis."""

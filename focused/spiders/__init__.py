@@ -1,0 +1,1 @@
+"""One crawl loop; each named spider picks a strategy."""

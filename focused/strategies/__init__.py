@@ -1,0 +1,1 @@
+"""How promising is this link? One file for each algorithm."""
