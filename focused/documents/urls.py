@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from ada_url import join_url, normalize_url
 
@@ -87,3 +88,59 @@ def suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+_ARCHIVE_COPY = re.compile(
+    r"(?i)https?://(?:www\.)?(?:"
+    r"(?:(?:web|wayback)\.)?archive\.org/web|(?:wayback\.)?archive-it\.org/\w+|archive\.(?:today|is|ph|md|li|fo|vn)"
+    r"|arquivo\.pt/wayback|ghostarchive\.org/archive|[\w.]*(?:web-?archive|wayback|swap\.stanford)\.[\w.]+(?:/[a-z]+)*"
+    r")/(?:(?:\d[\d.-]{3,}\w*|newest|oldest|[\d*]+)/)?(?:(https?)(?::|%3A)/{1,2}|(?=[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/))(.+)"
+    r"|https?://(?:www\.)?webcitation\.org/[^?]*\?(?:.*&)?url=(https?)(?::|%3A)(?:/|%2F){2}([^&]+).*"
+)
+
+
+def unwrap(url: str) -> str:
+    """The original of a copy in the Wayback Machine or another web archive; any other URL as it is."""
+    while copy := _ARCHIVE_COPY.fullmatch(url):
+        scheme, rest = (copy[1] or "http", copy[2]) if copy[2] else (copy[3], unquote(copy[4]))
+        if not (original := canonical(f"{scheme}://{rest}")):
+            break
+        url = original
+    return url
+
+
+_SOCIAL_ACTION = re.compile(
+    r"(?i)https?://(?:[\w-]+\.)*(?:"
+    r"(?:(?:facebook|twitter|x|linkedin|instagram|pinterest|reddit|tumblr|vk|xing|weibo|tiktok|youtube|digg|flipboard"
+    r"|getpocket|mix|blogger|skype|buffer|bufferapp|ycombinator|evernote|instapaper|stumbleupon)\.com"
+    r"|threads\.(?:net|com)|bsky\.app|t\.me|telegram\.me|line\.me|ok\.ru|pinterest\.[a-z.]{2,6}|plus\.google\.com)"
+    r"/(?:v[\d.]+/|i/flow/|accounts/|uas/|cws/|widgets/|share/|social-plugins/|lineit/|spi/|app/)?"
+    r"(?:share|sharer|sharearticle|sharing|share-post|intent|dialog|plugins|login|signin|signup|oauth2?|authwall|submit"
+    r"|submitlink|pin/create|bookmarklet|save|add|edit|offer|clip)(?:[/?.]|$)"
+    r"|(?:wa\.me|(?:api|web)\.whatsapp\.com|addtoany\.com|addthis\.com|sharethis\.com|accounts\.google\.com"
+    r"|login\.microsoftonline\.com|login\.live\.com|appleid\.apple\.com)/)"
+)
+
+
+def is_social_action(url: str) -> bool:
+    """Whether it shares a page on a social site, or logs in to one. Profiles and posts are ordinary pages."""
+    return _SOCIAL_ACTION.match(url) is not None
+
+
+_EXTENSIONS = {
+    "image": "apng avif bmp eps gif heic ico jfif jpe jpeg jpg png psd svg svgz tif tiff webp xbm xpm",
+    "audio": "aac aif aiff au flac m4a mid midi mp3 oga ogg opus ra ram wav wma",
+    "video": "3gp asf avi flv m3u8 m4v mkv mov mp4 mpeg mpg ogv qt rm webm wmv",
+    "other": "7z apk bin bz2 cab class css deb dll dmg doc dvi eot epub exe gz img iso jar js mjs msi odp ods odt otf"
+    " pps ppt pptx ps rar rpm rtf swf tar tgz torrent ttf wasm whl woff woff2 xz z zip zst",
+}
+_MEDIA_KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for extension in extensions.split()}
+
+
+def media_kind(url: str) -> str | None:
+    """By its extension: image, audio, video, or other for what is never read. None if it may be readable."""
+    _, dot, extension = url.partition("?")[0].rpartition(".")
+    kind = _MEDIA_KINDS.get(extension.lower()) if dot else None
+    if kind and ":" in url.rpartition("/")[2].partition("?")[0]:  # a wiki's page about a file: /wiki/File:Reef.jpg
+        return None
+    return kind
