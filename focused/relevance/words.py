@@ -1,0 +1,140 @@
+"""Text to words and terms, in every script."""
+
+import threading
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from urllib.parse import unquote
+
+import regex
+import Stemmer
+
+from focused.relevance.stopwords import STOP_WORDS
+
+MAX_WORD_LENGTH = 40  # anything longer is a hash or encoded data
+_REMEMBERED_CHUNKS = 150_000  # for each language
+
+_UNSPACED = r"\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+# A letter takes its marks with it, or Indic words would break at each vowel sign.
+_RUN = regex.compile(rf"(?V1)((?:[\p{{L}}&&[{_UNSPACED}]]\p{{M}}*)+)|(?:[\p{{L}}\p{{N}}--[{_UNSPACED}]]\p{{M}}*)+")
+_CHARACTER = regex.compile(r"\P{M}\p{M}*")
+_HAN = regex.compile(r"\p{Han}")
+_GRAMMAR = regex.compile(r"\p{Hiragana}{1,2}")  # mostly Japanese particles and endings
+_INVISIBLE = regex.compile("[\u00ad\u200c\u200d\u2060\u0640\u064b-\u0652\u05b0-\u05bc]")  # and optional vowel points
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{M}+")
+_BENGALI_ENDING = regex.compile("(?<=...)(গুলোর|গুলির|গুলো|গুলি|দের|টির|য়ের|ের|রা|টি|টা|কে|তে|ে|(?<=[াি-ো])র)$")
+_URL_BREAK = regex.compile(r"[\W_\d]+|(?<=\p{Ll}{2})(?=\p{Lu})")
+_URL_NOISE = frozenset({"", "www", "htm", "html", "shtml", "php", "asp", "aspx", "jsp", "cgi", "index"})
+
+# The languages that have a stemmer or stop words, by script. The first stands in for a language that is not known.
+_LANGUAGES = {
+    "LATIN": "en ca cs da de eo es et eu fi fr ga hu id it lt nl no pl pt ro sr st sv tr",
+    "CYRILLIC": "ru sr",
+    "ARABIC": "ar fa",
+    "DEVANAGARI": "hi ne",
+    "GREEK": "el",
+    "ARMENIAN": "hy",
+    "TAMIL": "ta",
+    "BENGALI": "bn",
+}
+
+
+def tokens(text: str) -> list[str]:
+    """The words in order and in lower case. Scripts without spaces give overlapping pairs of characters."""
+    found: list[str] = []
+    for run in _RUN.finditer(text.lower() if text.isascii() else _normal(text)):
+        if run[1]:
+            characters = _CHARACTER.findall(run[1])
+            found += map(str.__add__, characters, characters[1:] or [""])
+        elif len(run[0]) <= MAX_WORD_LENGTH:
+            found.append(run[0])
+    return found
+
+
+def terms(text: str, language: str | None = None) -> Counter[str]:
+    """How often each stem occurs, leaving out stop words. Texts that are compared need the same `language`."""
+    return Counter(stems(text, language))
+
+
+def stems(text: str, language: str | None = None) -> Iterator[str]:
+    """The terms in order."""
+    return chain.from_iterable(map(_analyser(language).__getitem__, text.split()))
+
+
+def url_words(url: str) -> str:
+    """The words of a URL's last two path segments and its query, or of its host if those have none."""
+    _, _, host, path = url.split("/", 3)
+    for part in ("/".join(path.rstrip("/").rsplit("/", 2)[-2:]), host.rpartition(".")[0]):
+        if words := " ".join(word for word in _URL_BREAK.split(unquote(part)) if word.lower() not in _URL_NOISE):
+            return words
+    return ""
+
+
+def _normal(text: str) -> str:
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).replace("İ", "i").lower())
+
+
+class _Analyser(dict[str, tuple[str, ...]]):
+    """The terms of each chunk between spaces. Most chunks come again and again, so they are worked out once."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        bare = chunk.strip(",.;:()\"'").lower()
+        if bare != chunk and bare.isascii():
+            found = self[bare]
+        else:
+            words = [chunk] if chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_WORD_LENGTH else tokens(chunk)
+            found = tuple(term for word in words for term in self._terms(word))
+        if len(self) >= _REMEMBERED_CHUNKS:
+            self.clear()
+        if len(chunk) <= MAX_WORD_LENGTH:
+            self[chunk] = found
+        return found
+
+    def _terms(self, word: str) -> tuple[str, ...]:
+        script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+        language = _language_of(script, self.language)
+        if language is None:
+            if word.isdigit() or _GRAMMAR.fullmatch(word):
+                return ()
+            return tuple(dict.fromkeys([word, *_HAN.findall(word)]))  # one Han character is often a word
+        if len(word) < 2 or word.isdigit() or word in _stop_words(language):
+            return ()
+        stem = _BENGALI_ENDING.sub("", word) if language == "bn" else _stem(word, language)
+        return (stem if stem.isascii() else _without_accents(stem),)
+
+
+@lru_cache(maxsize=8)
+def _analyser(language: str | None) -> _Analyser:
+    code = (language or "en").lower().replace("_", "-").partition("-")[0]
+    return _Analyser({"nb": "no", "nn": "no"}.get(code, code))
+
+
+@lru_cache(maxsize=256)
+def _language_of(script: str, wanted: str) -> str | None:
+    known = _LANGUAGES.get(script, "").split()
+    return wanted if wanted in known else next(iter(known), None)
+
+
+@lru_cache(maxsize=64)
+def _stop_words(language: str) -> frozenset[str]:
+    return frozenset(tokens(STOP_WORDS.get(language, "")))
+
+
+_stemmers = threading.local()  # a stemmer must not be shared between threads
+
+
+def _stem(word: str, language: str) -> str:
+    if not hasattr(_stemmers, language):
+        setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
+    stem: str = getattr(_stemmers, language).stemWord(word)
+    return stem
+
+
+def _without_accents(word: str) -> str:
+    """URLs and hasty typists leave accents out."""
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))

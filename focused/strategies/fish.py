@@ -1,0 +1,44 @@
+"""Fish-search (De Bra and Post, 1994): a school of fish breeds where there is food and dies out where there is none."""
+
+from collections.abc import Iterable
+
+from focused.documents.model import Link
+from focused.frontier.entry import Evidence
+from focused.strategies.base import Move, Offer, Page, Strategy
+
+
+class Fish(Strategy):
+    """A page is relevant or it is not, and only its first few links are favoured."""
+
+    def visit(self, page: Page) -> Iterable[Move]:
+        width = self.context.settings["FOCUSED_FISH_WIDTH"]
+        favoured, score = (1.5 * width, 1.0) if page.judgement.follow else (width, 0.5)
+        depth = child_depth(page, self.context.settings["FOCUSED_FISH_DEPTH"])
+        for position, link in enumerate(sorted(page.links, key=lambda link: not link.in_main)):
+            if offer := better_offer(page, link, score if position < favoured else 0.0, {"depth": depth}):
+                yield offer
+
+
+def child_depth(page: Page, full: int) -> int:
+    """How many more irrelevant pages a page's links may lead through."""
+    return full if page.judgement.follow else max(int(page.entry.evidence.get("depth", full)) - 1, 0)
+
+
+def better_offer(page: Page, link: Link, score: float, evidence: Evidence) -> Offer | None:
+    """A link met again keeps the larger of its scores and of each note. One that is out of depth is parked."""
+    if waiting := page.waiting.get(link.url):
+        score = max(score, waiting.score if waiting.score >= 0 else _unparked(waiting.score))
+        evidence = {name: max(value, waiting.evidence.get(name, value)) for name, value in evidence.items()}
+    if not evidence["depth"]:
+        score = _parked(score)
+    if waiting and (waiting.score, waiting.evidence) == (score, evidence):
+        return None
+    return Offer(link.url, score, evidence, link.anchor)
+
+
+def _parked(score: float) -> float:
+    return score / 2 - 1  # below zero, and in the same order
+
+
+def _unparked(score: float) -> float:
+    return (score + 1) * 2

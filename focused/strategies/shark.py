@@ -1,0 +1,24 @@
+"""Shark-search (Hersovici et al., 1998): fish-search with degrees of relevance, which also reads each link's words."""
+
+from collections.abc import Iterable
+
+from focused.relevance.words import url_words
+from focused.strategies.base import Move, Page, Strategy
+from focused.strategies.fish import better_offer, child_depth
+
+ANCHOR_MATCH = 0.5  # the similarity from which an anchor needs no support from the text around it
+
+
+class Shark(Strategy):
+    def visit(self, page: Page) -> Iterable[Move]:
+        settings, similarities = self.context.settings, self.context.relevance.similarities
+        beta, gamma = settings["FOCUSED_SHARK_ANCHOR_WEIGHT"], settings["FOCUSED_SHARK_INHERITED_WEIGHT"]
+        passed_on = page.judgement.relevance if page.judgement.follow else page.entry.evidence.get("inherited", 0.0)
+        inherited = settings["FOCUSED_SHARK_DECAY"] * passed_on
+        evidence = {"depth": child_depth(page, settings["FOCUSED_FISH_DEPTH"]), "inherited": inherited}
+        anchors = similarities([f"{link.anchor} {url_words(link.url)}" for link in page.links])
+        contexts = similarities([f"{link.heading} {link.context}" for link in page.links])
+        for link, anchor, context in zip(page.links, anchors, contexts, strict=True):
+            neighbourhood = beta * anchor + (1 - beta) * (1.0 if anchor >= ANCHOR_MATCH else context)
+            if offer := better_offer(page, link, gamma * inherited + (1 - gamma) * neighbourhood, evidence):
+                yield offer
