@@ -1,0 +1,1 @@
+"""The search services, one file each, behind the Protocol in `base`."""

@@ -1,0 +1,95 @@
+"""The Brave Search API."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from focused.errors import Mistake
+from focused.seeds.providers.base import (
+    Audience,
+    Engine,
+    ProviderError,
+    Result,
+    base_url,
+    dig,
+    results_of,
+    rows,
+    without_credentials,
+)
+from focused.seeds.providers.client import MAX_WAIT, Client, Passing, Reply
+
+PAGE_SIZE = 20
+MAX_PAGES = 10
+# The service refuses any other country, and spells some languages its own way.
+_COUNTRIES = re.compile(
+    r"A[RTU]|B[ER]|C[AHLN]|D[EK]|ES|F[IR]|GB|HK|I[DNT]|JP|KR|M[XY]|N[LOZ]|P[HLT]|RU|S[AE]|T[RW]|US|ZA"
+)
+_LANGUAGES = {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
+_REGIONAL = {("pt", "PT"): "pt-pt", ("zh", "TW"): "zh-hant", ("zh", "HK"): "zh-hant"}
+
+
+class _Invalid(ProviderError):
+    """The service refuses a parameter."""
+
+
+class Brave(Engine):
+    name = "brave"
+
+    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
+        key = os.environ.get("BRAVE_API_KEY", "").strip()
+        if not key:
+            raise Mistake("the provider brave needs a key in the environment variable BRAVE_API_KEY")
+        if not re.fullmatch(r"[!-~]+", key):
+            raise Mistake("BRAVE_API_KEY holds spaces or other characters that no key has")
+        self._headers = {"X-Subscription-Token": key}
+        self._url = base_url("FOCUSED_BRAVE_URL", settings["FOCUSED_BRAVE_URL"])
+        self._client = client
+        self._not_before = 0.0
+        self._refused_languages: set[str] = set()
+        self.address = without_credentials(self._url)
+
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+        language, country = audience.language or "", audience.country or ""
+        language = _REGIONAL.get((language, country)) or _LANGUAGES.get(language, language)
+        params = {"q": query, "count": PAGE_SIZE, "country": country if _COUNTRIES.fullmatch(country) else "ALL"}
+        for page in range(MAX_PAGES):
+            data = self._page({**params, "offset": page}, language)
+            yield from results_of(rows(data, "web", "results"), "url", "title", "description")
+            if not dig(data, "query", "more_results_available"):
+                return
+
+    def _page(self, params: dict[str, Any], language: str) -> dict[str, Any]:
+        if language and language not in self._refused_languages:
+            try:
+                return self._ask({**params, "search_lang": language})
+            except _Invalid:  # its list of languages is closed, and changes
+                self._refused_languages.add(language)
+        return self._ask(params)
+
+    def _ask(self, params: dict[str, Any]) -> dict[str, Any]:
+        self._client.sleep(self._not_before - time.monotonic())
+        return self._client.ask(f"{self._url}/res/v1/web/search", params, self._read, self._headers)
+
+    def _read(self, reply: Reply) -> dict[str, Any]:
+        # Only the error's code is used: its text might quote the key.
+        code = dig(dig(reply.data, "error") or next(iter(rows(reply.data, "errors")), None), "code")
+        reset = min(_per_second(reply, "X-RateLimit-Reset") or 1, MAX_WAIT)
+        if _per_second(reply, "X-RateLimit-Remaining") == 0:
+            self._not_before = time.monotonic() + reset
+        if reply.status in (401, 403) or code == "SUBSCRIPTION_TOKEN_INVALID":
+            raise ProviderError("refuses the key in BRAVE_API_KEY", lasting=True)
+        if code == "QUOTA_LIMITED":
+            raise ProviderError("says that the key's monthly quota is spent", lasting=True)
+        if reply.status == 429:
+            raise Passing("asks for fewer requests (HTTP 429)", max(reset, reply.retry_after))
+        if reply.status == 422:
+            raise _Invalid("refuses the query (HTTP 422)")
+        return reply.json()
+
+
+def _per_second(reply: Reply, header: str) -> int | None:
+    """These headers give a value for the second, then one for the month."""
+    match = re.match(r"\s*([0-9]{1,9})", reply.headers.get(header, ""))
+    return int(match[1]) if match else None

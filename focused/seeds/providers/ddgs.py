@@ -1,0 +1,52 @@
+"""The ddgs package, which reads other engines' result pages and needs no key."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from focused.errors import Mistake
+from focused.seeds.providers.base import Audience, Engine, Result, results_of
+from focused.seeds.providers.client import Client, Passing
+
+MAX_PAGES = 5
+THROTTLED_WAIT = 2.0  # seconds
+
+
+class Ddgs(Engine):
+    name = "ddgs"
+    address = "the ddgs package"
+
+    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
+        if not find_spec("ddgs"):
+            raise Mistake("the provider ddgs needs an extra: pip install 'focused[ddgs]'")
+        self._client = client
+
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+        country = (audience.country or "us").lower()
+        region = f"{'uk' if country == 'gb' else country}-{audience.language or 'en'}"
+        seen: set[str] = set()
+        for page in range(1, MAX_PAGES + 1):
+            ask = partial(_text, query, region=region, max_results=limit, page=page)
+            hits = results_of(self._client.persist(partial(self._client.call, ask)), "href", "title", "body")
+            if not (found := [hit for hit in hits if hit.url not in seen]):
+                return
+            seen.update(hit.url for hit in found)
+            yield from found
+
+
+def _text(query: str, **options: Any) -> list[dict[str, Any]]:
+    from urllib.request import getproxies
+
+    import ddgs
+    from ddgs.exceptions import DDGSException, TimeoutException
+
+    try:
+        return ddgs.DDGS(proxy=getproxies().get("https"), timeout=5).text(query, **options)
+    except TimeoutException:
+        raise Passing("got no answer from its engines in time") from None
+    except DDGSException as error:
+        if str(error).startswith("No results found"):
+            return []
+        # Throttling comes as this base class too. Its text may quote a proxy's password.
+        raise Passing("got no answer from its engines, which may be throttling it", THROTTLED_WAIT) from None

@@ -1,0 +1,61 @@
+"""The user's own SearXNG instance."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from focused.errors import Mistake
+from focused.seeds.providers.base import (
+    Audience,
+    Engine,
+    ProviderError,
+    Result,
+    base_url,
+    results_of,
+    rows,
+    text_of,
+    without_credentials,
+)
+from focused.seeds.providers.client import Client, Reply
+
+MAX_PAGES = 20
+
+
+class Searxng(Engine):
+    name = "searxng"
+
+    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
+        if not settings["FOCUSED_SEARXNG_URL"]:
+            raise Mistake("the provider searxng needs the address of your instance in FOCUSED_SEARXNG_URL")
+        self._url = base_url("FOCUSED_SEARXNG_URL", settings["FOCUSED_SEARXNG_URL"]).removesuffix("/search")
+        self._client = client
+        self.address = without_credentials(self._url)
+
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+        language = "-".join(filter(None, (audience.language, audience.country))) if audience.language else "all"
+        seen: set[str] = set()
+        for page in range(1, MAX_PAGES + 1):
+            params = {"q": query, "format": "json", "pageno": page, "language": language}
+            data = self._client.ask(f"{self._url}/search", params, _read)
+            found = [hit for hit in results_of(data["results"], "url", "title", "content") if hit.url not in seen]
+            if not found and not seen and (faults := _faults(data)):
+                raise ProviderError(f"got no answer from its engines ({faults})")
+            if not found:  # no other sign marks the last page
+                return
+            seen.update(hit.url for hit in found)
+            yield from found
+
+
+def _read(reply: Reply) -> dict[str, Any]:
+    if reply.status == 403:
+        raise ProviderError("refuses to send JSON (add json to search.formats in its settings.yml)", lasting=True)
+    if reply.status == 429 and not reply.retry_after:  # the limiter counts by the hour
+        raise ProviderError("asks for fewer requests (its limiter allows programs four an hour)")
+    data = reply.json()
+    if not isinstance(data.get("results"), list):
+        raise ProviderError("sent something other than JSON results")
+    return data
+
+
+def _faults(data: dict[str, Any]) -> str:
+    engines = [engine for engine in rows(data, "unresponsive_engines") if isinstance(engine, list)]
+    return text_of(", ".join(": ".join(map(text_of, engine)) for engine in engines))

@@ -1,0 +1,124 @@
+"""Wikipedia's best articles for a query, and the pages elsewhere that they cite."""
+
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from typing import Any
+from urllib.parse import quote
+
+from focused.seeds.providers.base import (
+    Audience,
+    ProviderError,
+    Result,
+    base_url,
+    dig,
+    rows,
+    text_of,
+    url_of,
+    without_credentials,
+)
+from focused.seeds.providers.citations import best_citations
+from focused.seeds.providers.client import Client, Passing, Reply
+
+MAX_ROWS = 500  # in one reply
+MAX_CONTINUATIONS = 3  # requests for one list
+CITING_ARTICLES = 6  # whose external links are taken
+CITATIONS_PER_ARTICLE = 3  # in the order of results, each article is followed by so many external links
+LAG_WAIT = 5.0  # seconds, the least that the service asks for
+_EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue", "cmn": "zh", "nan": "zh-min-nan", "gsw": "als"}
+
+
+class Wikipedia:
+    name = "wikipedia"
+
+    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
+        self._template: str = settings["FOCUSED_WIKIPEDIA_URL"]
+        self._client = client
+        self._has_contact = bool(settings["FOCUSED_CONTACT"])
+        self._edition(Audience())
+        self.address = without_credentials(self._template)
+
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+        edition = self._edition(audience)
+        articles = self._articles(edition, query, limit)
+        if not articles and " " in query:  # an article must hold every word, unless told otherwise
+            articles = self._articles(edition, " OR ".join(query.split()), limit)
+        try:
+            cited = self._external_links(edition, list(articles)[:CITING_ARTICLES])
+        except ProviderError:
+            yield from articles.values()
+            raise
+        citations = best_citations([(article, cited.get(title, [])) for title, article in articles.items()], query)
+        groups = [iter(citations)] * CITATIONS_PER_ARTICLE
+        yield from (result for turn in zip_longest(articles.values(), *groups) for result in turn if result)
+
+    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[Result]:
+        edition = self._edition(audience)
+        twin = hostname.removeprefix("www.") if hostname.startswith("www.") else f"www.{hostname}"
+        for name in (hostname, twin):
+            for data in self._list(edition, list="exturlusage", euquery=name, eunamespace=0, eulimit=MAX_ROWS):
+                yield from _by_title(edition, rows(data, "query", "exturlusage")).values()
+
+    def _edition(self, audience: Audience) -> str:
+        language = audience.language or "en"
+        return base_url(
+            "FOCUSED_WIKIPEDIA_URL", self._template.replace("{language}", _EDITIONS.get(language, language))
+        )
+
+    def _articles(self, edition: str, query: str, limit: int) -> dict[str, Result]:
+        replies = self._list(edition, list="search", srsearch=query, srnamespace=0, srlimit=min(limit, MAX_ROWS))
+        return _by_title(edition, rows(next(replies), "query", "search"))
+
+    def _external_links(self, edition: str, titles: list[str]) -> dict[str, list[str]]:
+        """The rows of one reply are shared between the titles and come in the order of page ids, not of merit.
+
+        So the best article, which a few long ones could crowd out, has a request of its own if the first falls short.
+        """
+        cited: dict[str, list[str]] = {}
+
+        def gather(batch: list[str], requests: int) -> bool:
+            replies = self._list(edition, requests, prop="extlinks", titles="|".join(batch), ellimit=MAX_ROWS)
+            for data in replies:
+                for page in rows(data, "query", "pages"):
+                    urls = [url for link in rows(page, "extlinks") if (url := _absolute(dig(link, "url")))]
+                    cited.setdefault(str(dig(page, "title")), []).extend(urls)
+            return "continue" not in data
+
+        if titles and not gather(titles, MAX_CONTINUATIONS) and not cited.get(titles[0]):
+            gather(titles[:1], 1)
+        return cited
+
+    def _list(self, edition: str, requests: int = MAX_CONTINUATIONS, **params: Any) -> Iterator[dict[str, Any]]:
+        """The replies that make up a list. One may be empty and still be continued."""
+        params = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5, **params}
+        further: Any = {}
+        for _ in range(requests):
+            data = self._client.ask(f"{edition}/w/api.php", {**params, **further}, self._read)
+            yield data
+            if not isinstance(further := data.get("continue"), dict):
+                return
+
+    def _read(self, reply: Reply) -> dict[str, Any]:
+        if reply.status in (403, 429) and not self._has_contact:
+            why = f"answered HTTP {reply.status} (it allows more once FOCUSED_CONTACT holds your e-mail address)"
+            raise Passing(why, reply.retry_after) if reply.status == 429 else ProviderError(why, lasting=True)
+        data = reply.json()
+        if "error" not in data:
+            return data
+        code = text_of(dig(data, "error", "code"))
+        if code in ("maxlag", "ratelimited", "cirrussearch-too-busy-error"):
+            raise Passing(f"is too busy ({code})", max(reply.retry_after, LAG_WAIT))
+        raise ProviderError(f"answered with the error {code}: {text_of(dig(data, 'error', 'info'))}")
+
+
+def _by_title(edition: str, hits: list[Any]) -> dict[str, Result]:
+    articles = {}
+    for hit in hits:
+        if isinstance(title := dig(hit, "title"), str) and title:
+            path = quote(title.replace(" ", "_"), safe=";@$!*(),/~:", errors="replace")  # as MediaWiki writes it
+            if url := url_of(f"{edition}/wiki/{path}"):
+                articles[title] = Result(url, text_of(title), text_of(dig(hit, "snippet")))
+    return articles
+
+
+def _absolute(url: Any) -> str | None:
+    return url_of(f"https:{url}" if isinstance(url, str) and url.startswith("//") else url)

@@ -1,0 +1,35 @@
+"""Text made fit to send to a search service."""
+
+import unicodedata
+
+import regex
+
+MAX_WORDS = 32
+MAX_CHARACTERS = 240  # with a country's name, still under Wikipedia's 300
+
+# A word may hold the marks of "l'eau", "e-mail", "node.js" and "C++", but cannot begin with one.
+_WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}\u200c\u200d]|['’.&-](?=[\p{L}\p{N}]))*(?:\+\+|#(?!\w))?")
+_OPERATORS = frozenset({"AND", "OR", "NOT"})
+
+
+def plain(text: str) -> str:
+    """The words alone, so that no service reads a bang, a filter or an operator in them."""
+    words = _WORD.findall(unicodedata.normalize("NFC", text[: 20 * MAX_CHARACTERS]))[:MAX_WORDS]
+    query = " ".join(word.lower() if word in _OPERATORS else word for word in words)
+    if len(query) > MAX_CHARACTERS:
+        query = query[: MAX_CHARACTERS + 1].rsplit(" ", 1)[0][:MAX_CHARACTERS]
+    return query
+
+
+def in_country(query: str, country: str | None, language: str | None) -> str:
+    """The query with the country's name in the query's language."""
+    if not country:
+        return query
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        name = Locale.parse(language or "en").territories.get(country)
+    except (UnknownLocaleError, ValueError):
+        name = None
+    name = plain((name or Locale("en").territories.get(country, country)).partition("(")[0])
+    return query if f" {name.casefold()} " in f" {query.casefold()} " else f"{query} {name}"

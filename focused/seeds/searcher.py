@@ -1,0 +1,173 @@
+"""Asks the search providers, in the user's order, until one answers."""
+
+import logging
+import math
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+from focused.documents.model import Link
+from focused.documents.urls import canonical, host_of, hostname_of, key_of, site_of
+from focused.errors import Failure
+from focused.seeds.cache import Cache
+from focused.seeds.providers.base import Audience, Provider, ProviderError, Result
+from focused.seeds.providers.brave import Brave
+from focused.seeds.providers.client import Client, Closed
+from focused.seeds.providers.ddgs import Ddgs
+from focused.seeds.providers.searxng import Searxng
+from focused.seeds.providers.wikipedia import Wikipedia
+from focused.seeds.queries import in_country, plain
+from focused.terminal import printable
+
+PROVIDERS: dict[str, Callable[[Mapping[str, Any], Client], Provider]] = {
+    "wikipedia": Wikipedia,
+    "searxng": Searxng,
+    "brave": Brave,
+    "ddgs": Ddgs,
+}
+MAX_COUNTRIES = 5  # that a search names, each in a query of its own
+REST = 60.0  # seconds for which a provider that failed is left alone
+HOW_TO_PASS_SEEDS = "give start pages with -a seeds=URL,URL or -a seeds=FILE"
+
+logger = logging.getLogger(__name__)
+Ask = Callable[[Provider], Iterator[Result]]
+
+
+@dataclass(frozen=True)
+class Check:
+    provider: str
+    works: bool
+    detail: str  # holds no secret
+
+
+class Searcher:
+    """Its methods block. Any thread may call them, and they take turns."""
+
+    def __init__(
+        self,
+        settings: Mapping[str, Any],
+        user_agent: str,
+        cache: Path | None = None,
+        language: str | None = None,
+        countries: Sequence[str] = (),
+    ) -> None:
+        self._client = Client(user_agent)
+        self._providers = [
+            PROVIDERS[name](settings, self._client) for name in dict.fromkeys(settings["FOCUSED_SEARCH"])
+        ]
+        self._cache = Cache(cache) if cache else None
+        code = re.match(r"[a-z]{2,3}(?![a-z])", (language or "").lower())
+        self._language = code[0] if code else None
+        self._countries = [country.upper() for country in countries]
+        self._faults: dict[str, tuple[float, str]] = {}  # by provider: until when it rests, and why
+        self._warned: set[str] = set()
+        self._turn = threading.Lock()
+        self.available = bool(self._providers)
+
+    def search(self, query: str, limit: int) -> list[Link]:
+        """The best pages for some words. Raises Failure if no provider answers."""
+        return list(self.results(query, limit))
+
+    def results(self, query: str, limit: int) -> list[Result]:
+        """As `search`, with what the provider knows of the links between the results."""
+        if not (query := plain(query)) or limit < 1:
+            return []
+        if len(self._countries) > MAX_COUNTRIES:
+            self._warn("countries", f"searches name only the first {MAX_COUNTRIES} countries")
+        countries: Sequence[str | None] = self._countries[:MAX_COUNTRIES] or [None]
+        lists = [self._search(query, math.ceil(limit / len(countries)), country) for country in countries]
+        return list(islice(_distinct(hit for turn in zip_longest(*lists) for hit in turn if hit), limit))
+
+    def backlinks(self, url: str, limit: int) -> list[Link]:
+        """Pages on other sites that point at this URL's site, from as many providers as it takes."""
+        if not (address := canonical(url)) or limit < 1:
+            return []
+        hostname, site, audience = hostname_of(address), site_of(host_of(address)), Audience(self._language)
+
+        def ask(provider: Provider) -> Iterator[Result]:
+            # A search for a site's name brings many of its own pages, so it is not followed far.
+            hits = islice(_distinct(provider.backlinks(hostname, limit, audience)), 3 * limit)
+            return (hit for hit in hits if site_of(host_of(hit.url)) != site)
+
+        answers = self._answers(f"backlinks {hostname} {audience}", ask, limit)
+        return list(islice(_distinct(hit for answer in answers for hit in answer), limit))
+
+    def check(self) -> list[Check]:
+        """Put one question to each provider, past the cache."""
+        checks = []
+        for provider in self._providers:
+            try:
+                found = next(provider.search("water", 1, Audience(self._language)), None)
+                works, detail = bool(found), "answers" if found else "finds nothing for a common word"
+            except ProviderError as error:
+                works, detail = False, str(error)
+            checks.append(Check(provider.name, works, printable(f"{provider.address} {detail}")))
+        return checks
+
+    def close(self) -> None:
+        """From any thread: a search that is under way, and each later one, ends at once with no results."""
+        self._client.close()
+
+    def _search(self, query: str, limit: int, country: str | None) -> list[Result]:
+        query, audience = in_country(query, country, self._language), Audience(self._language, country)
+        answers = self._answers(f"search {query} {audience}", lambda p: p.search(query, limit, audience), limit)
+        return next(filter(None, answers), [])
+
+    def _answers(self, question: str, ask: Ask, limit: int) -> Iterator[list[Result]]:
+        """The answer of each provider that gives one, asked only when it is taken."""
+        faults = []
+        for provider in self._providers:
+            try:
+                with self._turn:
+                    answer = self._answer(
+                        provider, f"{provider.name} {provider.address} {limit} {question}", ask, limit
+                    )
+            except Closed:
+                return
+            except ProviderError as error:
+                faults.append((provider.name, printable(f"{provider.name} {error}")))
+                continue
+            for name, fault in faults:
+                self._warn(name, f"the search provider {fault}; using {provider.name}")
+            yield answer
+        if len(faults) == len(self._providers):
+            why = "; ".join(fault for _, fault in faults) or "FOCUSED_SEARCH is none"
+            raise Failure(f"no search provider answered: {why}. To crawl without one, {HOW_TO_PASS_SEEDS}")
+
+    def _answer(self, provider: Provider, question: str, ask: Ask, limit: int) -> list[Result]:
+        if self._cache and (cached := self._cache.get(question)):
+            return cached
+        until, why = self._faults.get(provider.name, (-math.inf, ""))
+        if time.monotonic() < until:
+            raise ProviderError(why)
+        found: list[Result] = []
+        try:
+            for result in islice(_distinct(ask(provider)), limit):
+                found.append(result)  # noqa: PERF402 - what came before a fault is kept
+        except ProviderError as error:
+            self._faults[provider.name] = math.inf if error.lasting else time.monotonic() + REST, str(error)
+            if not found:
+                raise
+            self._warn(provider.name, printable(f"the search provider {provider.name} {error}; using what it had sent"))
+        else:
+            if self._cache and found:
+                self._cache.put(question, found)
+        return found
+
+    def _warn(self, subject: str, message: str) -> None:
+        if subject not in self._warned:
+            self._warned.add(subject)
+            logger.warning(message)
+
+
+def _distinct(results: Iterable[Result]) -> Iterator[Result]:
+    seen = set()
+    for result in results:
+        if (key := key_of(result.url)) not in seen:
+            seen.add(key)
+            yield result
