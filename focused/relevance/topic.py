@@ -14,3 +14,4 @@ class Topic:
     counterexamples: list[str] = field(default_factory=list)
     seeds: list[str] = field(default_factory=list)
     language: str | None = None  # of the description, where it can be told
+    translations: dict[str, dict[str, float]] = field(default_factory=dict)  # keywords for pages in other languages

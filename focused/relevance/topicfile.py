@@ -1,0 +1,75 @@
+"""`-a topic=`: free words, the name of a topic in the taxonomy, or a topic file."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+
+from focused.documents.language import detect
+from focused.errors import Mistake
+from focused.relevance.taxonomy import Taxonomy, key_of, read_definitions
+from focused.relevance.topic import Topic
+from focused.relevance.topicformat import SUFFIXES, Definition
+from focused.seeds.lists import url_of
+from focused.userfiles import exists, user_path
+
+MAX_CHARACTERS = 10_000  # of free words
+NAME_WORDS = 10  # of a longer description name the topic
+
+
+def load_topic(value: str, taxonomy: str = "bundled") -> Topic:
+    value = value.strip()
+    known = Taxonomy.load(taxonomy)
+    if _names_a_file(value):
+        definitions = read_definitions(user_path(value))
+        top = definitions[0]
+        if top.parent and key_of(top.parent) == key_of(top.topic.name) and known.find(top.parent):
+            top.topic.name = f"{top.topic.name} topic"  # finance.toml may well have the parent finance
+        known.add(definitions)
+        value = top.topic.name
+    if definition := known.find(value):
+        return _completed(known.topic(value), definition)
+    return _from_words(value)
+
+
+def _names_a_file(value: str) -> bool:
+    if value.lower().endswith(SUFFIXES) or value.startswith(("./", "../", "~/", ".\\")):
+        return True
+    # A file that happens to be called `finance` must not capture that word.
+    return bool(re.search(r"[./\\]", value)) and exists(value) and not user_path(value).is_dir()
+
+
+def _from_words(value: str) -> Topic:
+    words = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", " ", value)).strip("\"'“”‘’").split()
+    description = " ".join(words)
+    if not any(map(str.isalnum, description)):
+        raise Mistake('topic needs some words, such as topic="coral reefs"')
+    if len(description) > MAX_CHARACTERS:
+        raise Mistake(f"topic is longer than the limit of {MAX_CHARACTERS:,} characters")
+    if re.fullmatch(r"https?://\S+", description):
+        raise Mistake("topic is a URL; give it as seeds=, and say in words what the crawl is about")
+    return Topic(" ".join(words[:NAME_WORDS]), description, language=detect(description))
+
+
+def _completed(topic: Topic, definition: Definition) -> Topic:
+    description = topic.description or ", ".join(topic.keywords) or topic.name
+    return replace(
+        topic,
+        description=description,
+        language=topic.language or detect(" ".join([description, *topic.keywords])),
+        examples=[_located(item, definition, "examples") for item in topic.examples],
+        counterexamples=[_located(item, definition, "counterexamples") for item in topic.counterexamples],
+        seeds=[_located(item, definition, "seeds") for item in topic.seeds],
+    )
+
+
+def _located(item: str, definition: Definition, key: str) -> str:
+    """A canonical URL, or the whole path of something that the file names relative to itself."""
+    path = Path(definition.source.name).parent / user_path(item.replace("\\", "/"))
+    if "://" not in item and exists(path):
+        return str(path.resolve())
+    if not (url := url_of(item)):
+        definition.source.fail(
+            (*definition.keys, key, item), f"{item!r} is neither an http(s) URL nor a file that exists"
+        )
+    return url
