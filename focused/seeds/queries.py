@@ -4,6 +4,8 @@ import unicodedata
 
 import regex
 
+from focused.countries.names import country_name
+
 MAX_WORDS = 32
 MAX_CHARACTERS = 240  # with a country's name, still under Wikipedia's 300
 
@@ -25,11 +27,5 @@ def in_country(query: str, country: str | None, language: str | None) -> str:
     """The query with the country's name in the query's language."""
     if not country:
         return query
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        name = Locale.parse(language or "en").territories.get(country)
-    except (UnknownLocaleError, ValueError):
-        name = None
-    name = plain((name or Locale("en").territories.get(country, country)).partition("(")[0])
+    name = plain(country_name(country, language or "en").partition("(")[0])
     return query if f" {name.casefold()} " in f" {query.casefold()} " else f"{query} {name}"

@@ -1,0 +1,19 @@
+"""How well do search results match the topic, before any is fetched?"""
+
+from collections.abc import Sequence
+
+from focused.documents.model import Link
+from focused.relevance.base import Relevance
+from focused.relevance.words import url_words
+
+TITLE_WEIGHT = 0.5  # title and URL against the snippet, which holds the query's words even when the page is off topic
+
+
+def matches(results: Sequence[Link], relevance: Relevance) -> list[float]:
+    """0 to 1 for each."""
+    titles = relevance.similarities([f"{result.anchor} {url_words(result.url)}" for result in results])
+    snippets = relevance.similarities([result.context for result in results])
+    return [
+        TITLE_WEIGHT * title + (1 - TITLE_WEIGHT) * snippet if result.context else title
+        for result, title, snippet in zip(results, titles, snippets, strict=True)
+    ]

@@ -1,0 +1,157 @@
+"""A genetic crawl (after Yohanes et al., 2011): pages are the individuals, and the links they share their offspring.
+
+A page meets selection and crossover as it arrives, measured against the generation before. So downloads never wait
+for a generation's slowest page, and a link's ancestry can live in the frontier and not in memory.
+"""
+
+import heapq
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from random import Random
+from statistics import fmean
+from typing import Any
+from zlib import crc32
+
+from focused.documents.model import Link
+from focused.relevance.words import terms, url_words
+from focused.seeds.matching import matches
+from focused.strategies.base import Context, Move, Offer, Page, Search, Source, Stop, Strategy
+
+WORD_WEIGHT, LINK_WEIGHT = 0.1, 0.1  # of the two Jaccard terms in fitness; the rest is the relevance model's
+LEXICON_WORDS = 50  # and as many of a page's commonest words
+TEXT_READ = 20_000  # characters
+LINK_SAMPLE = 64  # hashes that stand for a page's links
+MAX_KIN = 50  # survivors whose links a page's are compared with
+OWN_WORDS = 1.0  # a link's own words count for as much as so many parents
+STRANGER = 1.0  # and every link has so many unknown parents, so that two fit parents beat one
+MUTATION_WORDS = 3
+MUTATION_RESULTS = 10
+MAX_FORCED_MUTATIONS = 3  # in a row, while no page on topic is found
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Generation:
+    number: int = 0
+    lexicon: dict[str, float] = field(default_factory=dict)
+    fitness: list[float] = field(default_factory=list)  # of each page so far
+    survivors: list[tuple[float, list[int]]] = field(default_factory=list)  # the fittest: fitness and links
+    kept: int = 0
+
+
+class Genetic(Strategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.parents, self.current = Generation(), Generation()
+        self.forced = 0
+        if not context.can_search and self._setting("MUTATION_RATE"):
+            logger.warning("genetic runs without mutation, which needs a search provider (FOCUSED_SEARCH)")
+
+    def visit(self, page: Page) -> Iterable[Move]:
+        if not self.current.fitness:
+            self.current.lexicon = self._lexicon()
+        links = heapq.nsmallest(LINK_SAMPLE, {crc32(link.url.encode()) for link in page.document.links})
+        fitness = self._fitness(page, links)
+        self.current.fitness.append(fitness)
+        self.current.kept += page.judgement.keep
+        survives = self._select(fitness)
+        if survives:
+            self.current.survivors = heapq.nlargest(MAX_KIN, [*self.current.survivors, (fitness, links)], _first)
+        moves: list[Move] = list(self._crossover(page, fitness if survives else 0.0))
+        if len(self.current.fitness) >= self._setting("POPULATION"):
+            moves += self._next_generation()
+        return moves
+
+    def discover(self, links: Sequence[Link], source: Source) -> Iterable[Move]:
+        if not isinstance(source, Search):
+            return super().discover(links, source)
+        scores = matches(links, self.context.relevance)
+        return [Offer(link.url, score, anchor=link.anchor) for link, score in zip(links, scores, strict=True)]
+
+    def idle(self) -> Iterable[Move]:
+        return self._mutate(forced=True)
+
+    def state(self) -> dict[str, Any]:
+        return {"parents": asdict(self.parents), "current": asdict(self.current), "forced": self.forced}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.parents, self.current = Generation(**state["parents"]), Generation(**state["current"])
+        self.forced = state["forced"]
+
+    def _fitness(self, page: Page, links: list[int]) -> float:
+        document, language = page.document, self.context.topic.language
+        words = terms(f"{document.title} {document.text[:TEXT_READ]}", language).most_common(LEXICON_WORDS)
+        by_words = jaccard({word for word, _ in words}, set(terms(" ".join(self.current.lexicon), language)))
+        kin = self.parents.survivors or self.current.survivors
+        own = set(links)
+        by_links = max((fitness * jaccard(own, set(theirs)) for fitness, theirs in kin), default=0.0)
+        rest = 1 - WORD_WEIGHT - LINK_WEIGHT
+        return rest * page.judgement.relevance + WORD_WEIGHT * by_words + LINK_WEIGHT * by_links
+
+    def _select(self, fitness: float) -> bool:
+        """A page's chance is in proportion to its fitness, and the crossover rate is that of an average page."""
+        mean = fmean(self.parents.fitness + self.current.fitness)
+        return self._dice("selection").random() * mean < self._setting("CROSSOVER_RATE") * fitness
+
+    def _crossover(self, page: Page, fitness: float) -> Iterable[Offer]:
+        """The sum of the surviving parents' fitness, over the number of all parents.
+
+        The plain sum would favour the pages that everything links to, whatever they are about.
+        """
+        texts = [f"{link.anchor} {url_words(link.url)}" for link in page.links]
+        for link, words in zip(page.links, self.context.relevance.similarities(texts), strict=True):
+            known = page.waiting[link.url].evidence if link.url in page.waiting else {}
+            evidence = {
+                "fitness": known.get("fitness", 0.0) + fitness,
+                "parents": known.get("parents", 0) + 1,
+                "words": max(known.get("words", 0.0), words),
+            }
+            score = (evidence["fitness"] + OWN_WORDS * evidence["words"]) / (evidence["parents"] + OWN_WORDS + STRANGER)
+            yield Offer(link.url, score, evidence, link.anchor)
+
+    def _next_generation(self) -> list[Move]:
+        barren = not self.current.kept
+        if not barren:
+            self.forced = 0
+        self.parents, self.current = self.current, Generation(self.current.number + 1)
+        if 0 < self._setting("GENERATIONS") <= self.current.number:
+            return [Stop(f"generation {self.current.number} was the last (FOCUSED_GENETIC_GENERATIONS)")]
+        return self._mutate(forced=barren)
+
+    def _mutate(self, forced: bool) -> list[Move]:
+        """Search for random words of the lexicon: by chance, or because the population is dying out."""
+        rate = self._setting("MUTATION_RATE")
+        if not self.context.can_search or not rate:
+            return []
+        dice = self._dice(f"mutation {self.forced}")
+        if forced and self.forced < MAX_FORCED_MUTATIONS:
+            self.forced += 1
+        elif forced or dice.random() >= rate:
+            return []
+        lexicon = self._lexicon()
+        words = dice.choices(list(lexicon), list(lexicon.values()), k=MUTATION_WORDS) if lexicon else []
+        return [Search(" ".join(dict.fromkeys(words)) or self.context.topic.name, MUTATION_RESULTS)]
+
+    def _lexicon(self) -> dict[str, float]:
+        words = islice(self.context.relevance.lexicon().items(), LEXICON_WORDS)
+        return {word: float(weight) for word, weight in words if weight > 0}
+
+    def _dice(self, purpose: str) -> Random:
+        """Chance that depends only on the seed and on how far the crawl has come, so a resume throws the same."""
+        seed = self.context.settings["FOCUSED_RANDOM_SEED"]
+        return Random(f"{seed} {self.current.number} {len(self.current.fitness)} {purpose}")
+
+    def _setting(self, name: str) -> Any:
+        return self.context.settings[f"FOCUSED_GENETIC_{name}"]
+
+
+def jaccard(one: set[Any], other: set[Any]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+def _first(survivor: tuple[float, list[int]]) -> float:
+    return survivor[0]

@@ -1,0 +1,80 @@
+"""An adviser for crawls that began without seeds: when the trail goes cold, it searches with the words learnt so far."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from typing import Any
+
+from focused.documents.model import Link
+from focused.relevance.words import terms
+from focused.seeds.matching import matches
+from focused.strategies.base import Context, Move, Offer, Page, Search, Source, Strategy
+
+WINDOW = 30  # pages over which harvest is measured
+COLLAPSE = 0.25  # harvest has collapsed at this share of its best
+NEW_WORDS = 2  # in each query, beside the topic's name
+LEXICON_WORDS = 100  # the best, from which they are taken
+MAX_FRUITLESS = 3  # searches in a row that lead to no kept page
+
+
+@dataclass
+class Trail:
+    recent: list[bool] = field(default_factory=list)  # whether each of the last pages was kept
+    best: float = 0.0  # harvest of any window
+    wait: int = WINDOW  # pages until a collapse may be answered
+    searches: int = 0
+    fruitless: int = 0
+    used: list[str] = field(default_factory=list)  # terms
+    offered: list[str] = field(default_factory=list)  # by the last search
+
+
+class Reseeder(Strategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.trail = Trail()
+
+    def visit(self, page: Page) -> Iterable[Move]:
+        trail = self.trail
+        trail.recent = [*trail.recent, page.judgement.keep][-WINDOW:]
+        trail.wait -= 1
+        harvest = sum(trail.recent) / WINDOW
+        trail.best = max(trail.best, harvest)
+        if page.judgement.keep and page.entry.url in trail.offered:
+            trail.fruitless = 0
+        return self._search() if trail.wait <= 0 and harvest <= COLLAPSE * trail.best else ()
+
+    def idle(self) -> Iterable[Move]:
+        return self._search() if self.trail.fruitless < MAX_FRUITLESS else ()
+
+    def discover(self, links: Sequence[Link], source: Source) -> Iterable[Move]:
+        if not isinstance(source, Search):
+            return ()
+        self.trail.offered = [link.url for link in links]
+        scores = matches(links, self.context.relevance)
+        return [Offer(link.url, score, anchor=link.anchor) for link, score in zip(links, scores, strict=True)]
+
+    def state(self) -> dict[str, Any]:
+        return asdict(self.trail)
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.trail = Trail(**state)
+
+    def _search(self) -> list[Move]:
+        trail = self.trail
+        trail.wait = WINDOW * 2**trail.searches
+        if not self.context.can_search or not (words := list(islice(self._unused_words(), NEW_WORDS))):
+            return []
+        trail.searches += 1
+        trail.fruitless += 1
+        return [Search(" ".join([self.context.topic.name, *words]), self.context.settings["FOCUSED_SEARCH_RESULTS"])]
+
+    def _unused_words(self) -> Iterable[str]:
+        """The best words that no query has held. Taking one uses it up."""
+        topic = self.context.topic
+        named = terms(topic.name, topic.language)
+        for word in islice(self.context.relevance.lexicon(), LEXICON_WORDS):
+            if new := [
+                term for term in terms(word, topic.language) if term not in named and term not in self.trail.used
+            ]:
+                self.trail.used += new
+                yield word
