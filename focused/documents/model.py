@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 
 from focused.reasons import Reason
 
+MAX_LINKS = 100_000  # of one document; later ones are left out
+MAX_ANCHOR = 300  # characters
+CONTEXT = 120  # characters on each side of a link
+
 
 @dataclass(slots=True)
 class Link:
@@ -12,6 +16,7 @@ class Link:
     context: str = ""  # the text around it
     heading: str = ""  # the heading above it
     in_main: bool = True  # False in menus, footers and the like
+    nofollow: bool = False  # rel=nofollow, ugc or sponsored: the page does not vouch for it
 
 
 @dataclass(slots=True)
@@ -61,3 +66,4 @@ class Document:
     wall: Reason | None = None  # what stands in place of the page
     is_shell: bool = False  # next to empty until its scripts run
     unreadable: str | None = None  # why a sound file has no text: scanned, encrypted or media
+    encoding: str = "utf-8"  # the Python codec of an HTML page, in which its forms are submitted

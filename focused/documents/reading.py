@@ -2,40 +2,97 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
-
-from focused.documents.model import Document, Link
-from focused.documents.urls import canonical
+from focused.documents import kinds
+from focused.documents.isolation import isolated
+from focused.documents.language import language_of
+from focused.documents.model import MAX_ANCHOR, MAX_LINKS, Document, Link
+from focused.documents.pages.limits import is_ordinary
+from focused.documents.pages.page import read_page
+from focused.documents.statements import apply_headers
+from focused.documents.text import clean, links_in, squeeze
 from focused.reasons import Reason, Refused
+
+MAX_HTML = 32_000_000  # bytes
+MAX_FILE = 250_000_000
+_QUICK_SIZE = 200_000
+_QUICK_TAGS = 5000
+_FILES = (kinds.PDF, kinds.DOCX, kinds.XLSX, kinds.XLS, kinds.CSV, kinds.TEXT)
 
 
 @dataclass(frozen=True)
 class Options:
-    extractor: str = "builtin"
-    max_pages: int = 2000
-    timeout: float = 120.0
-    media: tuple[str, ...] = ()
-    agent: str = "focused"
+    extractor: str = "builtin"  # or trafilatura
+    max_pages: int = 2000  # of a PDF; the rest are left out
+    timeout: float = 120.0  # seconds for one file
+    media: tuple[str, ...] = ()  # which of image, audio and video are wanted
+    agent: str = "focused"  # the name that robots meta tags and headers may address
 
 
-def is_quick(body: bytes, headers: Mapping[str, str]) -> bool:
-    return len(body) < 200_000
+_DEFAULTS = Options()
 
 
-def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = Options()) -> Document:  # noqa: B008
-    if "html" not in headers.get("content-type", "html"):
-        raise Refused(Reason.UNWANTED_TYPE)
-    tree = LexborHTMLParser(body, encoding=True)
-    title = tree.css_first("title")
-    document = Document(url, "text/html", title.text().strip() if title else "")
-    robots = " ".join(node.attributes.get("content") or "" for node in tree.css("meta[name=robots]")).lower()
-    document.noindex, document.nofollow = "noindex" in robots, "nofollow" in robots
-    tree.strip_tags(["script", "style"])
-    links = {}
-    for node in tree.css("a[href]"):
-        if (target := canonical(node.attributes["href"] or "", url)) and target not in links:
-            links[target] = Link(target, node.text(), node.parent.text()[:300] if node.parent else "")
-    document.links = list(links.values())
-    document.text = " ".join(tree.body.text(separator=" ").split()) if tree.body else ""
+def is_quick(body: bytes, headers: Mapping[str, str], options: Options = _DEFAULTS) -> bool:
+    """Whether `read` will take only milliseconds, so that it needs no worker thread."""
+    if len(body) > _QUICK_SIZE or options.extractor != "builtin":
+        return False
+    is_html = kinds.sniff(body, headers.get("content-type", "")) == kinds.HTML
+    return is_html and body.count(b"<") <= _QUICK_TAGS and is_ordinary(body)
+
+
+def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _DEFAULTS) -> Document:
+    """Thread-safe. Header names are in lower case, and repeated headers are joined by line breaks.
+
+    Raises `Refused` with UNWANTED_TYPE, BROKEN_FILE or TOO_COMPLEX.
+    """
+    declared = headers.get("content-type", "")
+    kind = kinds.sniff(body, declared)
+    if kind.partition("/")[0] in options.media:
+        document = Document(url, kind, _file_name(url), unreadable="media")
+    elif kind != kinds.HTML and kind not in _FILES:
+        raise Refused(Reason.UNWANTED_TYPE, kind)
+    elif len(body) > (limit := MAX_HTML if kind == kinds.HTML else MAX_FILE):
+        raise Refused(Reason.TOO_COMPLEX, f"over {limit // 10**6} MB")
+    elif kind == kinds.HTML and is_ordinary(body):
+        document = read_page(url, body, declared, options.agent, options.extractor)
+    elif kind == kinds.HTML:
+        document = isolated(read_page, url, body, declared, options.agent, options.extractor, timeout=options.timeout)
+    elif kind in (kinds.TEXT, kinds.CSV) and len(body) <= _QUICK_SIZE:
+        document = _read_file(url, body, kind, declared, options.max_pages)
+    else:
+        document = isolated(_read_file, url, body, kind, declared, options.max_pages, timeout=options.timeout)
+    apply_headers(document, headers, options.agent)
+    document.language = language_of(document.text or document.margins, document.locales)
     return document
+
+
+def _read_file(url: str, body: bytes, kind: str, declared: str, max_pages: int) -> Document:
+    from focused.documents.files import plain, sheets
+
+    if kinds.is_encrypted_package(body):
+        document = Document(url, kind, unreadable="encrypted")
+    elif kind == kinds.PDF:
+        from focused.documents.files.pdf import read_pdf
+
+        document = read_pdf(url, body, max_pages)
+    elif kind == kinds.DOCX:
+        from focused.documents.files.word import read_docx
+
+        document = read_docx(url, body)
+    elif kind in (kinds.XLSX, kinds.XLS):
+        document = sheets.read_xlsx(url, body) if kind == kinds.XLSX else sheets.read_xls(url, body)
+    else:
+        document = plain.read_plain(url, body, declared, kind == kinds.CSV)
+    links: dict[str, Link] = {}
+    for link in document.links + links_in(document.text):
+        links.setdefault(link.url, link)
+    document.links = list(links.values())[:MAX_LINKS]
+    is_table = document.content_type in (kinds.XLSX, kinds.XLS, kinds.CSV)
+    first_line = "" if is_table else document.text[:MAX_ANCHOR].partition("\n")[0]
+    document.title = squeeze(document.title or first_line or _file_name(url))[:MAX_ANCHOR]
+    return document
+
+
+def _file_name(url: str) -> str:
+    return clean(unquote(url.partition("?")[0].rpartition("/")[2]))

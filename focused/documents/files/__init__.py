@@ -1,0 +1,1 @@
+"""Readers of PDF, Word, spreadsheet and text files."""

@@ -1,0 +1,56 @@
+"""The plain text that every reader writes."""
+
+import re
+from collections.abc import Iterable
+
+from focused.documents.model import CONTEXT, MAX_LINKS, Link
+from focused.documents.urls import canonical
+
+CELL = " | "  # between the cells of a table's row
+
+_UNPRINTABLE = re.compile("[\0-\10\16-\37\177\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+_URL = re.compile(r"""https?://[^\s<>"|，。、）]{1,2000}""")
+
+
+def squeeze(text: str) -> str:
+    """On one line, with single spaces."""
+    if len(text) < 40 or "\n" in text or "  " in text or "\t" in text or "\xa0" in text:
+        return " ".join(text.split())
+    return text.strip()  # a tenth of the work, for most prose
+
+
+def clean(text: str) -> str:
+    """Valid Unicode, with no control characters and one kind of line end."""
+    return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n\n"))
+
+
+def row_of(cells: Iterable[str]) -> str:
+    """A table's row as a line, less its empty cells at the end."""
+    texts = [squeeze(cell) for cell in cells]
+    while texts and not texts[-1]:
+        texts.pop()
+    return CELL.join(texts).strip()
+
+
+def around(text: str, start: int, end: int) -> str:
+    """A stretch of text with its context, cut between words where there are any."""
+    left, right = max(start - CONTEXT, 0), end + CONTEXT
+    if left:
+        left = text.find(" ", left, start) + 1 or left
+    if right < len(text) and (space := text.rfind(" ", end, right)) > 0:
+        right = space
+    return squeeze(text[left:right])
+
+
+def links_in(text: str) -> list[Link]:
+    """The URLs that are written out in a text."""
+    links: dict[str, Link] = {}
+    for match in _URL.finditer(text):
+        written = match[0].rstrip(".,;:!?']")
+        if written.count(")") > written.count("("):
+            written = written[: written.rindex(")")]
+        if (url := canonical(written)) and url not in links:
+            links[url] = Link(url, context=around(text, *match.span()))
+            if len(links) == MAX_LINKS:
+                break
+    return list(links.values())
