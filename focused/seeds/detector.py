@@ -1,15 +1,31 @@
 """The seed detector: which search results are worth starting from?"""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from urllib.parse import unquote
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
-from focused.documents.model import Document
+from focused.documents.model import Document, Link
+from focused.documents.urls import host_of, key_of, site_of
 from focused.errors import Failure
 from focused.relevance.base import Relevance
 from focused.relevance.topic import Topic
+from focused.relevance.words import stems
+from focused.seeds import graph
+from focused.seeds.matching import matches
+from focused.seeds.providers.base import Result
 from focused.seeds.queries import plain
 from focused.seeds.searcher import HOW_TO_PASS_SEEDS, Searcher
+
+# What counts for a seed. Each is 0 to 1, and the score is the weighted mean of those that are known.
+WEIGHTS = {"match": 3.0, "rank": 1.0, "relevance": 4.0, "authority": 1.0, "hub": 1.0}
+QUERY_KEYWORDS = 3
+MIN_CITING = 2  # results on topic that must link to a page to make it a candidate too
+MAX_LINKS = 500  # of a page
+NOTABLE = 0.5  # a hub or authority score that is named among the reasons
+
+logger = logging.getLogger(__name__)
+Fetch = Callable[[list[str]], list[Document]]
 
 
 @dataclass(frozen=True)
@@ -20,20 +36,128 @@ class Seed:
     reason: str
 
 
+@dataclass
+class Candidate:
+    link: Link
+    origin: str
+    merits: dict[str, float] = field(default_factory=dict)
+    links: Sequence[Link] = ()
+    on_topic: bool = False
+
+    def seed(self) -> Seed:
+        merits = self.merits
+        score = sum(WEIGHTS[name] * value for name, value in merits.items()) / sum(map(WEIGHTS.__getitem__, merits))
+        reasons = [self.origin, *(f"{name} {merits[name]:.2f}" for name in ("match", "relevance") if name in merits)]
+        reasons += [f"{name} {merits[name]:.2f}" for name in ("hub", "authority") if merits.get(name, 0) >= NOTABLE]
+        return Seed(self.link.url, self.link.anchor, score, ", ".join(reasons))
+
+
+Candidates = dict[int, Candidate]  # by their URL's key
+
+
 def find_seeds(
-    topic: Topic,
-    relevance: Relevance,
-    searcher: Searcher,
-    limit: int,
-    neighbourhood: Callable[[list[str]], list[Document]] | None = None,
+    topic: Topic, relevance: Relevance, searcher: Searcher, limit: int, neighbourhood: Fetch | None = None
 ) -> list[Seed]:
-    """Up to `limit` seeds, best first. Raises Failure if there are none."""
-    results = searcher.results(topic.name, limit)
+    """Up to `limit` seeds, best first. Raises Failure if there are none.
+
+    `neighbourhood` fetches pages. With it, dead results are left out, the others are judged by their text and links,
+    and pages that several of them link to can become seeds.
+    """
+    results = _search(topic, searcher, limit)
     if not results:
         raise Failure(f"the search found nothing for {topic.name!r}; try other words, or {HOW_TO_PASS_SEEDS}")
-    matches = relevance.similarities([f"{r.anchor} {r.context} {plain(unquote(r.url))}" for r in results])
-    top = max(matches) or 1
-    seeds = [
-        Seed(r.url, r.anchor, 0.5 + 0.5 * m / top, f"match {m:.2f}") for r, m in zip(results, matches, strict=True)
-    ]
-    return sorted(seeds, key=lambda seed: -seed.score)
+    candidates = _candidates(results, relevance)
+    edges = [(key_of(citing), key_of(result.url)) for result in results for citing in result.cited_by]
+    if neighbourhood:
+        candidates = _fetched(candidates, relevance, neighbourhood)
+        candidates |= _fetched(_cited(candidates, relevance, limit // 2), relevance, neighbourhood, required=True)
+        edges += [(key, key_of(link.url)) for key, candidate in candidates.items() for link in candidate.links]
+    _weigh_links(candidates, [edge for edge in edges if edge[0] in candidates and edge[1] in candidates])
+    return sorted((candidate.seed() for candidate in candidates.values()), key=lambda seed: -seed.score)[:limit]
+
+
+def _search(topic: Topic, searcher: Searcher, limit: int) -> list[Result]:
+    """The results for the topic's name, in turn with those for a fuller query if the topic says more."""
+    keywords = sorted(topic.keywords, key=lambda word: -topic.keywords[word])[:QUERY_KEYWORDS]
+    name, fuller = plain(topic.name), plain(" ".join(keywords) or topic.description)
+    lists = [searcher.results(name, limit)]
+    if fuller.casefold() != name.casefold():
+        try:
+            lists.append(searcher.results(fuller, limit))
+        except Failure:
+            if not lists[0]:
+                raise
+    excluded = [phrase for word in topic.exclude if (phrase := _stemmed(word, topic)).strip()]
+    distinct: dict[int, Result] = {}
+    for result in (result for turn in zip_longest(*lists) for result in turn if result):
+        text = _stemmed(f"{result.anchor} {result.context}", topic)
+        if not any(phrase in text for phrase in excluded):
+            distinct.setdefault(key_of(result.url), result)
+    return list(distinct.values())
+
+
+def _stemmed(text: str, topic: Topic) -> str:
+    return f" {' '.join(stems(text, topic.language))} "
+
+
+def _candidates(results: list[Result], relevance: Relevance) -> Candidates:
+    candidates = {}
+    for rank, (result, match) in enumerate(zip(results, matches(results, relevance), strict=True)):
+        origin = f"cited in {result.context}" if result.cited_by else f"result {rank + 1}"
+        candidates[key_of(result.url)] = Candidate(result, origin, {"match": match, "rank": 1 - rank / len(results)})
+    return candidates
+
+
+def _fetched(candidates: Candidates, relevance: Relevance, fetch: Fetch, required: bool = False) -> Candidates:
+    """Those that give a page, under the URL that they lead to."""
+    documents = fetch([candidate.link.url for candidate in candidates.values()]) if candidates else []
+    documents = [document for document in documents if not document.wall]
+    if not documents and not required:
+        logger.warning("no result could be fetched, so they are ranked by their titles and descriptions alone")
+        return candidates
+    live = {}
+    for document in documents:
+        key, judgement = key_of(document.url), relevance.judge(document)
+        candidate = live[key] = candidates.get(key) or Candidate(Link(document.url), "reached by a redirect")
+        candidate.link = Link(document.url, document.title or candidate.link.anchor)
+        candidate.merits["relevance"], candidate.on_topic = judgement.relevance, judgement.follow
+        if not document.nofollow:
+            candidate.links = [link for link in document.links if link.in_main][:MAX_LINKS]
+    return live
+
+
+def _cited(candidates: Candidates, relevance: Relevance, count: int) -> Candidates:
+    """The best authorities among the pages that the search missed."""
+    citations: dict[int, list[Link]] = {}
+    edges = []
+    for source, target, link in _links_on_topic(candidates):
+        citations.setdefault(target, []).append(link)
+        edges.append((source, target))
+    keys = [key for key, links in citations.items() if key not in candidates and len(links) >= MIN_CITING]
+    match = dict(zip(keys, matches([citations[key][0] for key in keys], relevance), strict=True))
+    weights = dict.fromkeys(citations, 0.0) | match | {key: _relevance(c) for key, c in candidates.items()}
+    authorities = graph.hits(edges, weights).authorities
+    return {
+        key: Candidate(
+            citations[key][0], f"linked from {len(citations[key])} results", {"match": match[key], "rank": 0}
+        )
+        for key, _ in graph.best({key: authorities[key] for key in keys}, count)
+    }
+
+
+def _links_on_topic(candidates: Candidates) -> Iterator[tuple[int, int, Link]]:
+    for key, candidate in candidates.items():
+        if candidate.on_topic:
+            yield from ((key, key_of(link.url), link) for link in candidate.links)
+
+
+def _weigh_links(candidates: Candidates, edges: list[tuple[int, int]]) -> None:
+    if edges:
+        weights = {key: _relevance(candidate) for key, candidate in candidates.items()}
+        hubs, authorities = graph.hits(edges, weights, lambda key: site_of(host_of(candidates[key].link.url)))
+        for key, candidate in candidates.items():
+            candidate.merits |= {"hub": hubs[key], "authority": authorities[key]}
+
+
+def _relevance(candidate: Candidate) -> float:
+    return candidate.merits["relevance" if "relevance" in candidate.merits else "match"]

@@ -151,7 +151,7 @@ class Searcher:
                 found.append(result)  # noqa: PERF402 - what came before a fault is kept
         except ProviderError as error:
             self._faults[provider.name] = math.inf if error.lasting else time.monotonic() + REST, str(error)
-            if not found:
+            if not (found := found or error.partial):
                 raise
             self._warn(provider.name, printable(f"the search provider {provider.name} {error}; using what it had sent"))
         else:

@@ -1,4 +1,4 @@
-"""An adviser for crawls that began without seeds: when the trail goes cold, it searches with the words learnt so far."""
+"""An adviser for crawls that began without seeds: when the trail goes cold, it searches with the words learnt."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field

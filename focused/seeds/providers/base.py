@@ -35,9 +35,10 @@ class Audience:
 class ProviderError(Exception):
     """A provider gave no answer. The message ends a sentence that begins with the provider's name."""
 
-    def __init__(self, why: str, lasting: bool = False) -> None:
+    def __init__(self, why: str, lasting: bool = False, partial: Iterable[Result] = ()) -> None:
         super().__init__(why)
         self.lasting = lasting  # asking again will not help
+        self.partial = list(partial)  # results that are better than none
 
 
 class Provider(Protocol):

@@ -39,14 +39,14 @@ def _text(query: str, **options: Any) -> list[dict[str, Any]]:
     from urllib.request import getproxies
 
     import ddgs
-    from ddgs.exceptions import DDGSException, TimeoutException
+    from ddgs.exceptions import TimeoutException
 
     try:
         return ddgs.DDGS(proxy=getproxies().get("https"), timeout=5).text(query, **options)
     except TimeoutException:
         raise Passing("got no answer from its engines in time") from None
-    except DDGSException as error:
+    except Exception as error:  # noqa: BLE001 - its HTTP client's own errors come through too
         if str(error).startswith("No results found"):
             return []
-        # Throttling comes as this base class too. Its text may quote a proxy's password.
+        # Throttling has no class of its own that can be relied on. The text may quote a proxy's password.
         raise Passing("got no answer from its engines, which may be throttling it", THROTTLED_WAIT) from None

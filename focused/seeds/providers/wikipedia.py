@@ -44,9 +44,8 @@ class Wikipedia:
             articles = self._articles(edition, " OR ".join(query.split()), limit)
         try:
             cited = self._external_links(edition, list(articles)[:CITING_ARTICLES])
-        except ProviderError:
-            yield from articles.values()
-            raise
+        except ProviderError as error:
+            raise ProviderError(str(error), error.lasting, articles.values()) from None
         citations = best_citations([(article, cited.get(title, [])) for title, article in articles.items()], query)
         groups = [iter(citations)] * CITATIONS_PER_ARTICLE
         yield from (result for turn in zip_longest(articles.values(), *groups) for result in turn if result)

@@ -1,0 +1,43 @@
+import pytest
+
+from focused.seeds.providers.client import Client
+from tests.support.providers import Brave, Searxng, Wikipedia
+from tests.support.searching import kelp_hits
+
+
+@pytest.fixture(autouse=True)
+def _no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that the client would have slept."""
+    asked, sleep = [], Client.sleep
+
+    def record(self, seconds):
+        if seconds > 0:
+            asked.append(seconds)
+        sleep(self, 0)
+
+    monkeypatch.setattr(Client, "sleep", record)
+    return asked
+
+
+@pytest.fixture
+def searxng():
+    with Searxng(kelp_hits(25)) as service:
+        yield service
+
+
+@pytest.fixture
+def brave(monkeypatch):
+    monkeypatch.setenv("BRAVE_API_KEY", Brave.key)
+    with Brave(kelp_hits(45)) as service:
+        yield service
+
+
+@pytest.fixture
+def wikipedia():
+    with Wikipedia() as service:
+        yield service
