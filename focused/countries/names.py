@@ -12,7 +12,7 @@ MAX_NAME_LENGTH = 100
 # Names are understood in these languages, and each country's and language's name in its own.
 _WORLD_LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl", "ru", "ar", "zh", "ja", "ko", "hi", "bn", "id", "tr")
 # Where the standards' English is not what people write. The first name is the one that is shown.
-_EVERYDAY_NAMES = {
+EVERYDAY_NAMES = {
     "AE": ("United Arab Emirates", "UAE", "Emirates"),
     "BA": ("Bosnia and Herzegovina", "Bosnia"),
     "CD": ("DR Congo", "DRC", "Democratic Republic of the Congo", "Democratic Republic of Congo"),
@@ -70,8 +70,8 @@ def country_name(code: str, language: str = "en") -> str:
     code = code.upper()
     if language != "en" and localedata.exists(language) and (name := Locale(language).territories.get(code)):
         return str(name)
-    if code in _EVERYDAY_NAMES:
-        return _EVERYDAY_NAMES[code][0]
+    if code in EVERYDAY_NAMES:
+        return EVERYDAY_NAMES[code][0]
     return str(Locale("en").territories.get(code, code)).replace(" & ", " and ")
 
 
@@ -107,7 +107,7 @@ def _iso_countries() -> dict[str, str]:
 
     fields = ("alpha_2", "alpha_3", "name", "common_name", "official_name", "flag")
     table = {_plain(getattr(row, field, row.name)): row.alpha_2 for row in pycountry.countries for field in fields}
-    return table | {_plain(name): code for code, names in _EVERYDAY_NAMES.items() for name in (code, *names)}
+    return table | {_plain(name): code for code, names in EVERYDAY_NAMES.items() for name in (code, *names)}
 
 
 @cache

@@ -1,0 +1,30 @@
+"""Pieces of evidence on a page's country, and the verdict that they add up to."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+ENOUGH = 2.0  # the least weight that decides
+LEAD = 0.5  # by which the winner must be ahead
+CERTAIN = 100.0  # outweighs all else together
+
+
+class Evidence(NamedTuple):
+    kind: str  # domain, address, site, tag, language, name, place, currency, telephone, email or links
+    country: str
+    weight: float
+    detail: str  # what was seen
+
+
+def weigh(evidence: Iterable[Evidence]) -> dict[str, float]:
+    """Each country's weight. Only the best piece of a kind counts, so that saying a thing often proves no more."""
+    best: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for kind, country, weight, _ in evidence:
+        best[country][kind] = max(weight, best[country].get(kind, 0.0))
+    return {country: sum(weights.values()) for country, weights in best.items()}
+
+
+def winner(weights: Mapping[str, float]) -> str | None:
+    """The country that has enough weight and a clear lead."""
+    first, second, *_ = [*sorted(weights.values(), reverse=True), 0.0, 0.0]
+    return max(weights, key=weights.__getitem__) if first >= ENOUGH and first - second >= LEAD else None
