@@ -88,7 +88,8 @@ def _inline(text: str) -> str:
 
 def _pdf(source: str) -> bytes:
     """One A4 page of Helvetica."""
-    lines = [line for paragraph in source.splitlines() for line in (*textwrap.wrap(paragraph, 90), "")]
+    wrap = textwrap.TextWrapper(90, break_on_hyphens=False).wrap
+    lines = [line for paragraph in source.splitlines() for line in (*wrap(paragraph), "")]
     title, *_ = literals = [re.sub(r"[\\()]", r"\\\g<0>", line) for line in lines]
     stream = "BT /F1 11 Tf 14 TL 60 790 Td " + " ".join(f"({line}) '" for line in literals) + " ET"
     font = "<< /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"

@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 from focused.countries.domains import is_country
 from focused.countries.evidence import Evidence
 from focused.errors import Mistake
+from focused.userfiles import user_path
 
 AT_HOME = 3.0
 IN_HOSTING_COUNTRY = 2.0
@@ -34,16 +35,21 @@ def downloaded_path() -> Path:
     return user_cache_path("focused", appauthor=False) / "dbip-country-lite.mmdb"
 
 
-def open_database(setting: str) -> "GeoIP | None":
-    """The database that FOCUSED_GEOIP_DB names, or else the downloaded one, if it is there."""
+def database_path(setting: str) -> Path | None:
+    """The file that FOCUSED_GEOIP_DB names, or else the downloaded one, if it is there."""
     if setting:
-        return GeoIP(Path(setting).expanduser())
-    if not downloaded_path().is_file():
-        return None
+        return user_path(setting)
+    return downloaded_path() if downloaded_path().is_file() else None
+
+
+def open_database(setting: str) -> "GeoIP | None":
+    path = database_path(setting)
     try:
-        return GeoIP(downloaded_path())
-    except Mistake as mistake:  # the user did not ask for this file, so it stops no crawl
-        logger.warning("%s; run `scrapy download geoip` again", mistake)
+        return GeoIP(path) if path else None
+    except Mistake as mistake:
+        if setting:
+            raise
+        logger.warning("%s; run `scrapy download geoip` again", mistake)  # the user did not ask for this file
         return None
 
 
@@ -62,12 +68,12 @@ class GeoIP:
         self.path = path
         self._damage = (maxminddb.InvalidDatabaseError, ValueError, TypeError, LookupError)
         try:
+            path.open("rb").close()  # for the system's own word on a file that is absent, barred or a folder
             self._reader = maxminddb.open_database(path)
             metadata = self._reader.metadata()
             has_countries = any(_country(record) for _, record in islice(self._reader, SAMPLE))
         except OSError as error:
-            cause = "it is a folder" if isinstance(error, IsADirectoryError) else error.strerror or error
-            raise Mistake(f"the GeoIP database {path} cannot be read: {cause}") from None
+            raise Mistake(f"the GeoIP database {path} cannot be read: {error.strerror}") from None
         except self._damage:
             hint = "unpack it first" if path.suffix in {".gz", ".tgz", ".zip"} else "it is damaged, or no .mmdb file"
             raise Mistake(f"the GeoIP database {path} cannot be read: {hint}") from None

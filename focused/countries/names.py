@@ -37,6 +37,8 @@ EVERYDAY_NAMES = {
 }
 _EVERYDAY_LANGUAGES = {"farsi": "fa", "mandarin": "zh", "castellano": "es", "filipino": "tl", "greek": "el"}
 _SAME_LANGUAGE = {"fil": "tl", "cmn": "zh", "iw": "he", "in": "id", "ji": "yi", "mo": "ro", "nb": "no", "nn": "no"}
+# Countries' codes that are taken for those of their languages.
+_MISTAKEN = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "ua": "uk", "vn": "vi"}
 _TAG = re.compile(r"([A-Za-z]{2,3})([-_][A-Za-z0-9]{2,8})+(\.[\w-]+)?")  # es-MX, zh_Hant_TW, de_DE.UTF-8
 
 
@@ -89,7 +91,8 @@ def _look_up(kind: str, name: str, *tables: Callable[[], dict[str, str]]) -> str
         if key in table():
             return table()[key]
     if len(key) <= 3:  # one code is as near to a wrong code as twenty others are
-        raise Mistake(f"unknown {kind} {name!r}; give its name or its ISO code")
+        hint = f"did you mean {_MISTAKEN[key]!r}?" if key in _MISTAKEN else "give its name or its ISO code"
+        raise Mistake(f"unknown {kind} {name[:MAX_NAME_LENGTH]!r}; {hint}")
     known = {known.title() for table in tables for known in table() if len(known) > 3}
     raise Mistake(f"unknown {kind} {name[:MAX_NAME_LENGTH]!r}; {did_you_mean(key.title(), known)}")
 
