@@ -1,12 +1,18 @@
-"""Choose and set up the relevance model that the settings ask for."""
+"""Set up the relevance model that the settings ask for, or the nearest one that can be had."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from focused.documents.model import Document
+from focused.errors import Failure
 from focused.relevance.base import Relevance
-from focused.relevance.lexical import Lexical
+from focused.relevance.encoder import load_encoder
+from focused.relevance.model import MAX_EXAMPLES, Model
+from focused.relevance.semantic import Meanings
 from focused.relevance.topic import Topic
+
+logger = logging.getLogger(__name__)
 
 
 def build_relevance(
@@ -16,4 +22,25 @@ def build_relevance(
     examples: Sequence[Document] = (),
     counterexamples: Sequence[Document] = (),
 ) -> Relevance:
-    return Lexical(topic, settings, language or topic.language)
+    """`language` is that of the pages that the user asked for. It is the topic's too, unless that is known."""
+    spoken = topic.language or (None if language in topic.translations else language)
+    meanings = _meanings(topic, settings, spoken) if settings["FOCUSED_RELEVANCE"] == "semantic" else None
+    model = Model(topic, settings, spoken, meanings)
+    for documents, on_topic in ((examples, True), (counterexamples, False)):
+        for document in documents[:: -(-len(documents) // MAX_EXAMPLES) or 1]:
+            model.mark(document, on_topic)
+    return model
+
+
+def _meanings(topic: Topic, settings: Mapping[str, Any], language: str | None) -> Meanings | None:
+    name, foreign = settings["FOCUSED_ENCODER"], language not in (None, "en")
+    try:
+        # The English encoder is not even downloaded for a topic that it cannot read.
+        encoder = None if foreign and name == "english" else load_encoder(name)
+        if encoder and (encoder.multilingual or not foreign):
+            return Meanings(topic, encoder)
+        why = f"the encoder reads English, not {language!r} (-s FOCUSED_ENCODER=multilingual reads it)"
+    except Failure as failure:
+        why = str(failure)
+    logger.warning("Using the lexical model, which matches words and not meanings: %s", why)
+    return None

@@ -1,56 +1,125 @@
-"""Relevance by the words that a page shares with the topic."""
+"""The space of words: stems, weighted as BM25 weights them. It needs no download."""
 
-import math
 import zlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
-from focused.documents.model import Document
-from focused.relevance.base import Judgement, Vectors
+from focused.relevance.base import Vectors
 from focused.relevance.encoder import unit
+from focused.relevance.passages import Passages
 from focused.relevance.topic import Topic
-from focused.relevance.words import terms
+from focused.relevance.words import stems
+
+HASHED = 1 << 14  # dimensions that all words share but the topic's own
+COMPACT = 512
+TITLE_REPEATS = 3
+SATURATION = 1.5  # occurrences, in a text of usual length, at which a word has half its full weight
+USUAL_LENGTH = 300  # terms
+RARE = 0.02  # no word counts as rarer than on this share of pages
+ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
+PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
+LEARNT_WEIGHT = 1.0
+_REMEMBERED_TERMS = 100_000
 
 
-class Lexical:
-    name = "lexical"
+class _Dimensions(dict[str, int]):
+    """The topic's terms have dimensions of their own, so that no other word passes for them."""
 
-    def __init__(self, topic: Topic, settings: Mapping[str, Any], language: str | None) -> None:
-        self.settings, self.language = settings, language
-        self.words = dict.fromkeys(terms(" ".join([topic.description, *topic.keywords]), language), 1.0)
+    def __init__(self, own: Sequence[str]) -> None:
+        super().__init__((term, HASHED + index) for index, term in enumerate(own))
 
-    def _cosine(self, text: str) -> float:
-        counts = terms(text, self.language)
-        length = math.hypot(*counts.values()) * math.sqrt(len(self.words))
-        return sum(counts[word] for word in self.words) / (length or 1)
+    def __missing__(self, term: str) -> int:
+        dimension = zlib.crc32(term.encode()) % HASHED
+        if len(self) < _REMEMBERED_TERMS:
+            self[term] = dimension
+        return dimension
 
-    def judge(self, document: Document) -> Judgement:
-        text = f"{document.title} {document.text[:20000]}"
-        similarity = self._cosine(text)
-        relevance = similarity / (similarity + 0.08)
-        follow, keep = (relevance >= self.settings[f"FOCUSED_{name}_THRESHOLD"] for name in ("FOLLOW", "KEEP"))
-        return Judgement(relevance, similarity, follow, keep, self.embed([text])[0])
 
-    def similarities(self, texts: Sequence[str]) -> list[float]:
-        return [min(self._cosine(text), 1.0) for text in texts]
+class Words:
+    typical = 0.6
+
+    def __init__(self, topic: Topic, language: str | None) -> None:
+        self.language = language
+        keywords = self._weights(topic.keywords)
+        usual = float(np.median(list(topic.keywords.values()) or [1.0]))
+        own = dict.fromkeys(stems(topic.description, language), usual) | keywords
+        related = self._weights(topic.related)
+        self.dimensions = _Dimensions(list(own | related))
+        self.width = -(-(HASHED + len(self.dimensions)) // COMPACT) * COMPACT
+        self._phrases: dict[int, list[tuple[list[int], int]]] = defaultdict(list)  # by their first term
+        for phrase in [term for term in self.dimensions if " " in term]:
+            parts = [self.dimensions[term] for term in phrase.split()]
+            self._phrases[parts[0]].append((parts, self.dimensions[phrase]))
+        self._own, self._related = self._spread(own), self._spread(related)
+        self._signs = np.where(np.arange(self.width) // COMPACT % 2, -1, 1).astype(np.float32)
+        self._signed_rarity = self._signs
+        self._sought = self._own
+
+    def vector(self, page: Passages) -> Vectors:
+        found = self._read(page.title) * TITLE_REPEATS + self._read(f"{page.lead}{page.body}")
+        dimensions, counts = np.unique(np.array(found, np.intp), return_counts=True)
+        vector = np.zeros(self.width, np.float32)
+        vector[dimensions] = counts / (counts + SATURATION * (0.4 + 0.6 * len(found) / USUAL_LENGTH))
+        return vector
+
+    def rarity(self, background: Vectors) -> Vectors:
+        rarity: Vectors = np.log((1 + RARE) / (background + RARE))
+        self._signed_rarity = rarity * self._signs
+        return rarity
+
+    def topic(self, rarity: Vectors) -> Vectors:
+        weights = self._own * rarity
+        direction: Vectors = weights / max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
+        return direction
+
+    def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
+        grown = np.sqrt(np.maximum(learnt, 0) / max(learnt.max(), 1e-9))
+        self._sought = np.maximum(
+            np.maximum(topic / max(topic.max(), 1e-9), self._related), LEARNT_WEIGHT * trust * grown
+        )
+
+    def similarities(self, texts: Sequence[str]) -> Vectors:
+        rows, dimensions, lengths = self._read_all(texts)
+        sums = np.bincount(rows, self._sought[dimensions], len(texts))
+        return (sums / (lengths + 1) ** 0.75).astype(np.float32) * 1.5
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        vectors = np.zeros((len(texts), 384), np.float32)
-        for row, text in zip(vectors, texts, strict=True):
-            for term, count in terms(text, self.language).items():
-                row[zlib.crc32(term.encode()) % 384] += count
-        return unit(vectors)
+        rows, dimensions, _ = self._read_all(texts)
+        sums = np.bincount(rows * COMPACT + dimensions % COMPACT, self._signed_rarity[dimensions], len(texts) * COMPACT)
+        return unit(sums.reshape(-1, COMPACT).astype(np.float32))
 
-    def lexicon(self) -> Mapping[str, float]:
-        return self.words
+    def compact(self, vector: Vectors) -> Vectors:
+        return unit((vector * self._signed_rarity).reshape(-1, COMPACT).sum(axis=0))
 
-    def mark(self, document: Document, on_topic: bool) -> None:
-        pass
+    def _read(self, text: str) -> list[int]:
+        """The dimension of each term, and of each of the topic's phrases that occurs."""
+        found = list(map(self.dimensions.__getitem__, stems(text, self.language)))
+        if self._phrases and not self._phrases.keys().isdisjoint(found):
+            found += [
+                phrase
+                for place, first in enumerate(found)
+                for parts, phrase in self._phrases.get(first, ())
+                if found[place : place + len(parts)] == parts
+            ]
+        return found
 
-    def state(self) -> dict[str, Any]:
-        return {}
+    def _read_all(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        found = list(map(self._read, texts))
+        lengths = np.fromiter(map(len, found), np.intp)
+        return np.repeat(np.arange(len(found)), lengths), np.fromiter(chain.from_iterable(found), np.intp), lengths
 
-    def restore(self, state: dict[str, Any]) -> None:
-        pass
+    def _weights(self, phrases: Mapping[str, float]) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for phrase, weight in phrases.items():
+            parts = list(stems(phrase, self.language))
+            for term, share in (dict.fromkeys(parts, PART_OF_PHRASE) | {" ".join(parts): 1.0}).items() if parts else ():
+                weights[term] = max(weights.get(term, 0.0), share * weight)
+        return weights
+
+    def _spread(self, weights: Mapping[str, float]) -> Vectors:
+        vector = np.zeros(self.width, np.float32)
+        vector[[self.dimensions[term] for term in weights]] = list(weights.values())
+        return vector

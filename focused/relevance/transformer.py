@@ -38,10 +38,10 @@ class Transformer:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         clean = (text[: 20 * MAX_TOKENS].encode(errors="ignore").decode() for text in texts)
-        return self.encode_tokens([self.tokenizer.encode(text).ids for text in clean])
+        return unit(self.pool([self.tokenizer.encode(text).ids for text in clean]))
 
-    def encode_tokens(self, rows: Sequence[Sequence[int]]) -> Vectors:
-        """Rows of one length run together, so no time goes to padding."""
+    def pool(self, rows: Sequence[Sequence[int]]) -> Vectors:
+        """The mean output for each row of tokens. Rows of one length run together, so no time goes to padding."""
         vectors = np.zeros((len(rows), self.width), np.float32)
         by_length = sorted(range(len(rows)), key=lambda i: len(rows[i]))
         for length, group in groupby(by_length, key=lambda i: len(rows[i])):
@@ -49,7 +49,7 @@ class Transformer:
             for start in range(0, len(indexes) if length else 0, size):
                 batch = indexes[start : start + size]
                 vectors[batch] = self._run([rows[i] for i in batch])
-        return unit(vectors)
+        return vectors
 
     @cached_property
     def width(self) -> int:

@@ -1,0 +1,32 @@
+"""A vector space in which pages are compared with the topic: one of words, or one of meanings."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from focused.relevance.base import Vectors
+from focused.relevance.passages import Passages
+
+
+class Space(Protocol):
+    width: int
+    typical: float  # how far a page on topic usually lies along `topic`
+
+    def vector(self, page: Passages) -> Vectors: ...
+
+    def rarity(self, background: Vectors) -> Vectors:
+        """The weight of each dimension, given the mean of the pages that are off topic."""
+
+    def topic(self, rarity: Vectors) -> Vectors:
+        """The direction of the user's own words."""
+
+    def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
+        """Set what `similarities` looks for. `trust`, from 0 to 1, is how much the learnt direction counts."""
+
+    def similarities(self, texts: Sequence[str]) -> Vectors:
+        """For each short text, about 0 if it is unrelated and 1 if it names the topic."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A unit row for each short text."""
+
+    def compact(self, vector: Vectors) -> Vectors:
+        """A page's vector, in the space of `embed`."""
