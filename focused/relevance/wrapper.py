@@ -1,0 +1,46 @@
+"""The base of models that give a second opinion on another model's judgements."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from focused.documents.model import Document
+from focused.relevance.base import Judgement, Relevance, Vectors
+
+
+class Wrapper:
+    """Subclasses write `relevance`."""
+
+    def __init__(self, inner: Relevance, settings: Mapping[str, Any]) -> None:
+        self.inner, self.settings, self.name = inner, settings, inner.name
+
+    def relevance(self, document: Document, first: Judgement) -> float:
+        raise NotImplementedError
+
+    def judge(self, document: Document) -> Judgement:
+        first = self.inner.judge(document)
+        if first.relevance == 0:  # ruled out by an excluded word
+            return first
+        relevance = self.relevance(document, first)
+        follow = first.follow or relevance >= self.settings["FOCUSED_FOLLOW_THRESHOLD"]
+        return replace(
+            first, relevance=relevance, follow=follow, keep=relevance >= self.settings["FOCUSED_KEEP_THRESHOLD"]
+        )
+
+    def similarities(self, texts: Sequence[str]) -> list[float]:
+        return self.inner.similarities(texts)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self.inner.embed(texts)
+
+    def lexicon(self) -> Mapping[str, float]:
+        return self.inner.lexicon()
+
+    def mark(self, document: Document, on_topic: bool) -> None:
+        self.inner.mark(document, on_topic)
+
+    def state(self) -> dict[str, Any]:
+        return self.inner.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.inner.restore(state)
