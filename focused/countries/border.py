@@ -36,7 +36,7 @@ class Border:
         verdict = locate(entry.url, page, address, host.evidence() or self._owner(entry, document))
         host.learn(page, is_home=not entry.url.split("/", 3)[3])
         is_wanted = verdict.country in self.wanted
-        leads_on = not is_wanted and (entry.depth == 0 or self._leads_to_new_pages(document))
+        leads_on = not is_wanted and (self._leads_to_new_sites(document) or entry.depth == 0)
         host.misses = 0 if is_wanted or leads_on else host.misses + 1
         host.is_hub |= leads_on
         self._frontier.save(self._note(entry.url), list(astuple(host))[1:])
@@ -59,10 +59,13 @@ class Border:
             return None
         return self._load(entry.parent).evidence()
 
-    def _leads_to_new_pages(self, document: Document) -> bool:
-        urls = [link.url for link in document.links if country_of_domain(hostname_of(link.url)) in self.wanted]
-        known = self._frontier.known(urls)
-        return len(urls) > len(known.waiting) + len(known.settled)
+    def _leads_to_new_sites(self, document: Document) -> bool:
+        """Each host is new only once, so that a sister site in the footer keeps no foreign site open."""
+        urls = (link.url for link in document.links if country_of_domain(hostname_of(link.url)) in self.wanted)
+        new = [note for note in dict.fromkeys(map(self._note, urls)) if self._frontier.load(note) is None]
+        for note in new:
+            self._frontier.save(note, [])
+        return bool(new)
 
     def _load(self, url: str) -> Host:
         return Host(hostname_of(url), *(self._frontier.load(self._note(url)) or ()))

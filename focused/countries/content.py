@@ -98,8 +98,8 @@ def _money(text: str) -> Iterator[Mention]:
     """Signs and codes count only beside a number, since many are words too: ALL, TRY, dram."""
     countries, pattern = _currencies()
     for match in pattern.finditer(text):
-        sign = match[1] or match[2]
-        yield from (Mention("currency", code, sign) for code in countries[sign])
+        if sign := match["before"] or match["after"]:
+            yield from (Mention("currency", code, sign) for code in countries[sign])
 
 
 @cache
@@ -110,8 +110,10 @@ def _currencies() -> tuple[dict[str, list[str]], "regex.Pattern[str]"]:
             users[sign].append(code)
     users |= {"GBP": ["GB"], "AUD": ["AU"], "NZD": ["NZ"]}  # also those of some small islands
     signs = {sign: codes for sign, codes in users.items() if len(codes) <= MAX_SHARERS}
-    pattern = r"(?<!\p{L})(\L<signs>)[.\s]{0,2}(?=\d)|(?<=\d\s?)(\L<signs>)(?![\p{Ll}\p{Lu}])"
-    return signs, regex.compile(pattern, signs=list(signs))
+    # It starts at a digit and looks back, which is many times quicker than trying every sign everywhere.
+    before = r"(?<=(?<!\p{L})(?<before>\L<signs>)[.\s]{0,2}\d)"
+    after = r"\s?(?<after>\L<signs>)(?![\p{Ll}\p{Lu}])"
+    return signs, regex.compile(rf"\d(?:{before})?[\d,.]*(?:(?<=\d){after})?", signs=list(signs))
 
 
 def _telephones(text: str) -> Iterator[Mention]:

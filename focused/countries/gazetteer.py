@@ -63,7 +63,7 @@ def gazetteer(language: str | None) -> Gazetteer:
 
 @lru_cache(maxsize=8)
 def _gazetteer(language: str) -> Gazetteer:
-    codes = [code for code in Locale("en").territories if is_country(code)]
+    codes = list(filter(is_country, map(str, Locale("en").territories)))
     zones = get_global("zone_territories")
     # Where two of these share a name, the later one holds.
     places = _regions() | {zone.rpartition("/")[2].replace("_", " "): code for zone, code in zones.items()}

@@ -29,8 +29,12 @@ def locate(url: str, page: list[Evidence], address: Evidence | None = None, site
     hostname = hostname_of(url)
     if is_worldwide(hostname):
         return Verdict(None, [])
-    outside = [piece for piece in (domain_evidence(hostname), address) if piece]
-    if site and site.weight >= ENOUGH:  # these only stood in for what is now known
-        outside = [piece if piece.weight == CERTAIN else piece._replace(weight=0.0) for piece in outside]
-    evidence = outside + ([site] if site else []) + page
+    domain = domain_evidence(hostname)
+    is_known = site is not None and site.weight >= ENOUGH
+    # A domain that is less than certain, and an address, only stand in until there is better evidence on the host.
+    if address and (is_known or (domain and domain.weight >= ENOUGH)):
+        address = address._replace(weight=0.0)
+    if domain and is_known and domain.weight < CERTAIN:
+        domain = domain._replace(weight=0.0)
+    evidence = [piece for piece in (domain, address, site) if piece] + page
     return Verdict(winner(weigh(evidence)), evidence)

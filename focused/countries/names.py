@@ -126,7 +126,7 @@ def _iso_languages() -> dict[str, str]:
     """Only the languages that have a two-letter code: among the other 7,000, most slips of the finger are a code."""
     import pycountry
 
-    table = {}
+    table: dict[str, str] = {}
     for row in pycountry.languages:
         if code := getattr(row, "alpha_2", None):
             names = (code, row.alpha_3, getattr(row, "bibliographic", code), row.name.partition(" (")[0])
