@@ -114,7 +114,11 @@ def _parts(form: Form) -> list[Form]:
         if last is None or _panel(field) != _panel(last) or (last.kind in BUTTONS and field.kind not in BUTTONS):
             groups.append([])
         groups[-1].append(field)
-    return [replace(form, fields=group, text="", markup=" ".join(f.name for f in group)) for group in groups]
+    if len(groups) == 1:
+        return [form]
+    # A part has little text of its own to be judged by, so it must speak of searching.
+    parts = [replace(form, fields=group, text="", markup=" ".join(f.name for f in group)) for group in groups]
+    return [part for part in parts if mentions(" ".join(f"{f.name} {f.label}" for f in part.fields), "search")]
 
 
 def _panel(field: Field) -> list[str]:

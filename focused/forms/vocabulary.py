@@ -8,38 +8,36 @@ import unicodedata
 from functools import lru_cache
 
 _STEMS = {
-    "search": """search srch find lookup query keyword such$ suche suchen suchbegriff finden stichwort zoek trefwoord
-        cherch trouver busca busqu búsqu pesquis procur cerca szuka hleda hľada hlada keres sök søg søk sok$ haku hae$
-        etsi leita otsi meklē ieško paieška caut căut traži pretra pretrag iskanje išči najdi kërko bilatu chwilio
-        cuardaigh ara$ arama axtar qidir cari$ pencarian tìm hanap tafuta soek поиск иска найти пошук шука знайти търс
-        претра барај іздеу хайх αναζήτ αναζητ εύρεση ძებნა ძიება որոն بحث جستجو تلاش חיפוש חפש खोज शोध অনুসন্ধান খুঁজ
-        খোঁজ ਖੋਜ શોધ தேட శోధ వెతక ಹುಡುಕ തിരയ සොය ค้นหา ຄົ້ນຫາ ស្វែងរក ရှာ ፈልግ 搜 查询 查詢 检索 檢索 查找 关键 關鍵 検索 探す
-        キーワード 검색 조회 찾기""",
-    "criteria": """author$ title$ titel titre título titolo autor$ auteur autore isbn issn year jahr année año anno$
-        categor catégor kategor subject$ filter filtr advanced
-        erweitert avancé avanzad avançad all$ any$ alle$ tous$ todos$ tutti$ автор название год$ все$ 作者 著者 全部 すべて
-        저자 전체""",
-    "database": """database datenbank databank databas données datos$ dados$ catalog catálog katalog catalogue opac$
-        collection sammlung colección collezion holdings records$ registry directory verzeichnis annuaire repositor
-        inventory inventar archiv arquivo dataset bibliogra каталог реестр реєстр база$ базе$ архив فهرس قاعدة 数据库
-        資料庫 目录 目録 データベース 蔵書 데이터베이스 목록""",
-    "display": """sort$ sortby sorting sortier orderby trier tri$ ordenar ordina сортир perpage per$ pagesize limit$ 排序
-        並び 정렬""",
-    "account": """login logon signin register registr signup account username password passw
-        anmeld einloggen benutzer kennwort connexion connecter identifiant contraseña usuario usuário senha accedi
-        utente inlog wachtwoord zaloguj hasło přihl heslo jelszó lösenord salasana giriş şifre masuk sandi вход войти
-        логин парол регистр реєстр σύνδεση κωδικός دخول ورود סיסמ लॉगिन पासवर्ड লগইন পাসওয়ার্ড เข้าสู่ระบบ 登录 登入 密码 密碼 注册
-        ログイン パスワード 로그인 비밀번호""",
-    "mail": "mail courriel correo epost eposta sähköposti surel почт пошт بريد ایمیل דוא ईमेल ইমেইল อีเมล 邮箱 郵件 メール 이메일",
-    "subscribe": """subscri newsletter abonn suscri assinar iscriv nieuwsbrief prenumer zapisz odebír feliratk tilaa
-        abone langganan подпис підпис рассылк εγγραφή اشتر עדכונ सदस्यता 订阅 訂閱 購読 구독""",
-    "contact": """contact kontakt contato contatt message nachricht mensaje mensagem messaggio bericht$ wiadomo comment
-        komment coment feedback phone telefon téléphone teléfono callback send$ senden envoyer enviar invia verzend
-        wyślij gönder kirim сообщен отправ телефон коммент надісл إرسال ارسال שלח भेज পাঠা ส่ง 留言 发送 电话 送信 問い合わせ
-        문의 보내기""",
-    "order": """cart$ basket checkout buy$ quantity qty coupon voucher promo donat warenkorb kaufen menge spende panier
-        acheter quantité carrito comprar cantidad carrinho carrello acquista winkelwagen koszyk košík kosár sepet
-        keranjang корзин купить кошик καλάθι سلة 购物 购买 カート 購入 장바구니 구매""",
+    "search": """search srch find lookup query keyword such$ suche suchen suchbegriff finden stichwort zoek
+        trefwoord cherch trouver busca busqu búsqu pesquis procur cerca szuka hleda hľada hlada keres sök søg søk
+        sok$ haku hae$ etsi leita otsi meklē ieško paieška caut căut traži pretra pretrag iskanje išči najdi kërko
+        bilatu chwilio cuardaigh ara$ arama axtar qidir cari$ pencarian tìm hanap tafuta soek поиск иска найти
+        пошук шука знайти търс претра барај іздеу хайх αναζήτ αναζητ εύρεση ძებნა ძიება որոն بحث جستجو تلاش חיפוש
+        חפש खोज शोध অনুসন্ধান খুঁজ খোঁজ ਖੋਜ શોધ தேட శోధ వెతక ಹುಡುಕ തിരയ සොය ค้นหา ຄົ້ນຫາ ស្វែងរក ရှာ ፈልግ 搜 查询
+        查詢 检索 檢索 查找 关键 關鍵 検索 探す キーワード 검색 조회 찾기""",
+    "criteria": """author$ title$ titel titre título titolo autor$ auteur autore isbn issn year jahr année año
+        anno$ categor catégor kategor subject$ filter filtr advanced erweitert avancé avanzad avançad all$ any$
+        alle$ tous$ todos$ tutti$ автор название год$ все$ 作者 著者 全部 すべて 저자 전체""",
+    "database": """database datenbank databank databas données datos$ dados$ catalog catálog katalog opac$ каталог
+        база$ базе$ فهرس قاعدة 数据库 資料庫 目录 目録 データベース 데이터베이스""",
+    "display": """sort$ sortby sorting sortier orderby trier tri$ ordenar ordina сортир perpage per$ pagesize
+        limit$ 排序 並び 정렬""",
+    "account": """login logon signin register registr signup account username password passw anmeld einloggen
+        benutzer kennwort connexion connecter identifiant contraseña usuario usuário senha accedi utente inlog
+        wachtwoord zaloguj hasło přihl heslo jelszó lösenord salasana giriş şifre masuk sandi вход войти логин
+        парол регистр реєстр σύνδεση κωδικός دخول ورود סיסמ लॉगिन पासवर्ड লগইন পাসওয়ার্ড เข้าสู่ระบบ 登录 登入
+        密码 密碼 注册 ログイン パスワード 로그인 비밀번호""",
+    "mail": """mail courriel correo epost eposta sähköposti surel почт пошт بريد ایمیل דוא ईमेल ইমেইল อีเมล 邮箱
+        郵件 メール 이메일""",
+    "subscribe": """subscri newsletter abonn suscri assinar iscriv nieuwsbrief prenumer zapisz odebír feliratk
+        tilaa abone langganan подпис підпис рассылк εγγραφή اشتر עדכונ सदस्यता 订阅 訂閱 購読 구독""",
+    "contact": """contact kontakt contato contatt message nachricht mensaje mensagem messaggio bericht$ wiadomo
+        comment komment coment feedback phone telefon téléphone teléfono callback send$ senden envoyer enviar
+        invia verzend wyślij gönder kirim сообщен отправ телефон коммент надісл إرسال ارسال שלח भेज পাঠা ส่ง 留言
+        发送 电话 送信 問い合わせ 문의 보내기""",
+    "order": """cart$ basket checkout buy$ quantity qty coupon voucher promo donat warenkorb kaufen menge spende
+        panier acheter quantité carrito comprar cantidad carrinho carrello acquista winkelwagen koszyk košík kosár
+        sepet keranjang корзин купить кошик καλάθι سلة 购物 购买 カート 購入 장바구니 구매""",
 }
 
 
@@ -62,6 +60,7 @@ def words_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def concepts_in(word: str) -> tuple[str, ...]:
+    word = word.replace("research", "")  # it holds "search", and stands in every university's menu
     return tuple(concept for concept, pattern in _CONCEPTS.items() if pattern.search(word))
 
 

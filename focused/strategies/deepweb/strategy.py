@@ -1,0 +1,209 @@
+"""Joins the two stages: links to unknown sites go to the locator, and links within known ones to the explorer."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from focused.documents.model import Link
+from focused.documents.urls import host_of, origin_of, site_of
+from focused.forms.finder import search_forms
+from focused.frontier.entry import Entry
+from focused.reasons import Reason
+from focused.recent import Recent
+from focused.relevance.words import url_words
+from focused.strategies.base import (
+    Backlinks,
+    Context,
+    Listed,
+    Move,
+    Offer,
+    Page,
+    Rescore,
+    Review,
+    Search,
+    Source,
+    Strategy,
+)
+from focused.strategies.deepweb.cues import kind_of, link_cues, site_cues
+from focused.strategies.deepweb.explorer import Explorer
+from focused.strategies.deepweb.locator import Lead, Locator
+from focused.strategies.deepweb.site import Site
+
+FLOOR = 0.02
+POW = 2
+MAX_SITES = 500  # that are remembered: those fetched from last
+MAX_LINKS = 2000  # that are read on one page
+CEILING = 0.9  # higher scores are an adviser's, such as the surfacer's, and are left alone
+SITE_REVIEW = 200  # links that are rescored after each page of their site
+FULL_REVIEW = 2000  # and of all sites, after a find
+SELECT_EVERY = 10  # pages
+PAGES_PER_SEARCH = 10  # the crawl's searches are held to this rate, after the first few
+FREE_SEARCHES = 5
+
+
+class DeepWeb(Strategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.explorer = Explorer(context.settings["FOCUSED_FOLLOW_THRESHOLD"])
+        self.locator = Locator()
+        self.sites: Recent[str, Site] = Recent(MAX_SITES)
+        self.pages = self.searches = 0
+        self.has_searched_topic = False
+
+    def visit(self, page: Page) -> Iterator[Move]:
+        url, evidence = page.document.url, page.entry.evidence
+        host = host_of(url)
+        is_new = host not in self.sites
+        site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites[host]
+        is_find = site.add_page(url, page.judgement.relevance, search_forms(page.document)) and self._is_on_topic(site)
+        self._learn(page, site, is_find)
+
+        links = page.links[:MAX_LINKS]
+        inward = [link for link in links if host_of(link.url) in self.sites]
+        outward = [link for link in links if host_of(link.url) not in self.sites]
+        yield from self._explore(inward, page)
+        yield from self._locate(outward, page.judgement.relevance, site_of(host), is_high="centre" in evidence)
+        if self._is_on_topic(site) and (site.finds or (is_new and not evidence)):
+            yield from self.reverse_search(url, site)
+        if is_dry := self.locator.is_dry(is_new):
+            self.locator.refill(self._rich())
+        if is_find or is_dry or self.pages % SELECT_EVERY == 0:
+            yield Rescore({url: CEILING * score for url, score in self.locator.scores(self._rich()).items()})
+        yield Review(FULL_REVIEW) if is_find else Review(SITE_REVIEW, host)
+
+    def discover(self, links: Sequence[Link], source: Source) -> Iterator[Move]:
+        """A search result is a centre page: it is fetched for the sites that it lists."""
+        if isinstance(source, Listed):
+            yield from self._explore([link for link in links if host_of(link.url) in self.sites][:MAX_LINKS])
+            return
+        for link, similarity in zip(links, self._similarities(links), strict=True):
+            yield Offer(link.url, CEILING * (0.3 + 0.7 * similarity), {"centre": True}, link.anchor)
+
+    def review(self, entries: Sequence[Entry]) -> Iterator[Move]:
+        links = {entry.url: entry.evidence["cues"] for entry in entries if _is_ours(entry) and "cues" in entry.evidence}
+        scores = self._scores(links)
+        yield Rescore({e.url: scores[e.url] for e in entries if abs(scores.get(e.url, e.score) - e.score) > 1e-3})
+
+    def miss(self, entry: Entry, reason: Reason) -> Iterable[Move]:
+        host = host_of(entry.url)
+        if (lead := self.locator.leads.get(host)) and entry.url in lead.urls:
+            lead.urls.remove(entry.url)
+            if not lead.urls:
+                del self.locator.leads[host]
+        return ()
+
+    def idle(self) -> Iterator[Move]:
+        """Look for more sites: by those on topic that had no form, and last by the topic itself."""
+        for host, site in self.sites.items():
+            if self._is_on_topic(site) and (moves := self.reverse_search(f"http://{host}/", site)):
+                yield from moves
+                return
+        if self.context.can_search and not self.has_searched_topic:
+            self.has_searched_topic = True
+            yield Search(self.context.topic.name, self.context.settings["FOCUSED_SEARCH_RESULTS"])
+
+    def reverse_search(self, url: str, site: Site) -> list[Move]:
+        if (
+            not self.context.can_search
+            or site.searched
+            or self.searches >= FREE_SEARCHES + self.pages / PAGES_PER_SEARCH
+        ):
+            return []
+        site.searched = True
+        self.searches += 1
+        return [Backlinks(url)]
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "link_ranker": self.explorer.ranker.state(),
+            "site_ranker": self.locator.ranker.state(),
+            "leads": self.locator.state(),
+            "sites": {host: asdict(site) for host, site in self.sites.items()},
+            "counts": [self.pages, self.searches, self.has_searched_topic],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.inherit(state)
+        self.locator.restore(state["leads"])
+        self.sites.update({host: Site(**site) for host, site in state["sites"].items()})
+        self.pages, self.searches, self.has_searched_topic = state["counts"]
+
+    def inherit(self, state: dict[str, Any]) -> None:
+        """Start from the rankers of another crawl, given its `state`."""
+        self.explorer.ranker.restore(state["link_ranker"])
+        self.locator.ranker.restore(state["site_ranker"])
+
+    def _open(self, host: str, entry: Entry) -> Site:
+        lead = self.locator.leads.pop(host, None)
+        site = Site(lead.cues if lead else entry.evidence.get("site", []))
+        if site.cues:
+            self.locator.ranker.count(site.cues)
+        return site
+
+    def _learn(self, page: Page, site: Site, is_find: bool) -> None:
+        self.pages += 1
+        if cues := page.entry.evidence.get("cues"):
+            self.explorer.learn(page.document.url, page.entry.parent, cues, is_find)
+        if is_find and site.finds == 1 and site.cues:
+            self.locator.ranker.credit(site.cues, 1.0)
+        if is_find or self.pages % SELECT_EVERY == 0:
+            self.explorer.ranker.select()
+            self.locator.ranker.select()
+
+    def _explore(self, links: Sequence[Link], page: Page | None = None) -> Iterator[Offer]:
+        waiting, frames = (page.waiting, page.document.frames) if page else ({}, [])
+        crowds = Counter(kind_of(link.url) for link in (page.document.links[:MAX_LINKS] if page else links))
+        # A menu's links come on every page: they are read again only if they are called something new.
+        links = [
+            link
+            for link in links
+            if (old := waiting.get(link.url)) is None or (_is_ours(old) and old.anchor != link.anchor)
+        ]
+        lift, cues = self.explorer.ranker.lift, {}
+        for link, similarity in zip(links, self._similarities(links), strict=True):
+            new = link_cues(link, similarity, crowds[kind_of(link.url)], self.context.topic.language)
+            new += ["place:frame"] * (link.url in frames)
+            known = waiting[link.url].evidence if link.url in waiting else {}
+            if "centre" not in known and ("cues" not in known or lift(new) > lift(known["cues"])):
+                cues[link.url] = new
+        scores = self._scores(cues)
+        for link in links:
+            if link.url in scores:
+                yield Offer(link.url, scores[link.url], {"cues": cues[link.url]}, link.anchor)
+
+    def _locate(self, links: Sequence[Link], relevance: float, referrer: str, is_high: bool) -> Iterator[Offer]:
+        rich = self._rich() if links else set()
+        for link, similarity in zip(links, self._similarities(links), strict=True):
+            host, cues = host_of(link.url), site_cues(link, similarity, self.context.topic.language)
+            urls = list(dict.fromkeys([f"{origin_of(link.url)}/", link.url]))
+            match = (0.2 + 0.8 * relevance) * (FLOOR + similarity**POW)
+            lead = self.locator.add(host, Lead(urls, cues, match, is_high, [referrer]))
+            score = CEILING * self.locator.score(lead, rich)
+            yield from (Offer(url, score, {"site": lead.cues}, link.anchor) for url in lead.urls)
+
+    def _scores(self, links: dict[str, list[str]]) -> dict[str, float]:
+        by_host: dict[str, dict[str, list[str]]] = {}
+        for url, cues in links.items():
+            by_host.setdefault(host_of(url), {})[url] = cues
+        return {
+            url: CEILING * score
+            for host, group in by_host.items()
+            if host in self.sites
+            for url, score in self.explorer.scores(self.sites[host], group).items()
+        }
+
+    def _similarities(self, links: Sequence[Link]) -> list[float]:
+        texts = [link.anchor or url_words(link.url) for link in links]
+        return self.context.relevance.similarities(texts) if texts else []
+
+    def _is_on_topic(self, site: Site) -> bool:
+        return site.relevance >= self.explorer.on_topic
+
+    def _rich(self) -> set[str]:
+        """The sites on topic that had forms."""
+        return {site_of(host) for host, site in self.sites.items() if site.finds and self._is_on_topic(site)}
+
+
+def _is_ours(entry: Entry) -> bool:
+    return entry.score <= CEILING
