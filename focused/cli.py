@@ -1,7 +1,10 @@
-"""What the commands share: mistakes become one line and an exit status."""
+"""The `focused` script, and what the commands share: mistakes become one line and an exit status."""
 
+import os
+import sqlite3
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from scrapy.commands import ScrapyCommand
@@ -22,12 +25,37 @@ class BaseCommand(ScrapyCommand):
         """The checked FOCUSED_* settings."""
         return read_config(self.settings or BaseSettings())
 
+    def folder(self, args: list[str]) -> Path:
+        """The crawl that the one word left in `args` names, or else the latest."""
+        from focused.store.reader import find_folder
+
+        for word in args:
+            if word.startswith("-"):
+                raise Mistake(f"unknown option {word}")
+        if len(args) > 1:
+            raise Mistake(f"unexpected {args[1]!r}; name one crawl's folder")
+        return find_folder(args[0] if args else None, self.config["FOCUSED_CRAWLS_DIR"])
+
     def execute(self, args: list[str], opts: Namespace) -> None:
         raise NotImplementedError
 
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
             self.execute(args, opts)
-        except (Mistake, Failure, OSError) as error:
+        except BrokenPipeError:  # whoever reads our output, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except KeyboardInterrupt:
+            self.exitcode = 130
+        except (Mistake, Failure, OSError, sqlite3.Error) as error:
             print(f"error: {printable(str(error))}", file=sys.stderr)
             self.exitcode = 2 if isinstance(error, Mistake) else 1
+
+
+def main() -> None:
+    """Scrapy's command line with our settings, or with those of the project that `focused init` made here."""
+    from scrapy.cmdline import execute
+    from scrapy.utils.conf import closest_scrapy_cfg
+
+    if not closest_scrapy_cfg():
+        os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "focused.settings")
+    execute()

@@ -1,18 +1,21 @@
 """Every way in which a link is not fetched or a page is not kept."""
 
 from enum import StrEnum
+from typing import Self
 
 
-class Reason(StrEnum):
+class Explained(StrEnum):
     """The value is what files, stats and commands show; `meaning` explains it."""
 
     meaning: str
 
-    def __new__(cls, value: str, meaning: str = "") -> "Reason":
+    def __new__(cls, value: str, meaning: str = "") -> Self:
         member = str.__new__(cls, value)
         member._value_, member.meaning = value, meaning
         return member
 
+
+class Reason(Explained):
     # Not fetched
     OFF_DOMAIN = "off_domain", "outside the crawl's domains"
     EXCLUDED = "excluded", "excluded by a domain or URL pattern"
@@ -24,7 +27,6 @@ class Reason(StrEnum):
     ROBOTS = "robots", "disallowed by robots.txt"
     HOST_CAP = "host_cap", "its host or site has had its share of pages"
     HOST_REFUSES = "host_refuses", "its host keeps refusing the crawler, and is left alone"
-    PRUNED = "pruned", "among the worst links of a full frontier"
     # Asked for, but no page came
     REDIRECT = "redirect", "redirects to another URL"
     REDIRECT_LOOP = "redirect_loop", "redirects in a loop, too often, or to no usable URL"
@@ -57,7 +59,6 @@ class Reason(StrEnum):
     OTHER_LANGUAGE = "other_language", "in another language than those asked for"
     OTHER_COUNTRY = "other_country", "not from the countries asked for"
     LISTING = "listing", "a sitemap or feed, read only for its links"
-    ENOUGH_KEPT = "enough_kept", "it came after max_kept pages were kept"
     UNCHANGED = "unchanged", "the same as at the last visit"
     DROPPED = "dropped", "dropped by an item pipeline or a middleware"
     PURGED = "purged", "its domain was purged from the crawl"

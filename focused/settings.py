@@ -15,9 +15,11 @@ CONCURRENT_REQUESTS = 16
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
 DOWNLOAD_TIMEOUT = 60
 DOWNLOAD_MAXSIZE = 100 * 1024 * 1024  # admits a large annual report
+DOWNLOAD_VERIFY_CERTIFICATES = True
 ROBOTSTXT_OBEY = True
 DEPTH_LIMIT = 0  # links from a seed; 0 is no limit
 LOG_LEVEL = "WARNING"
+LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
 
 # --- The crawl ------------------------------------------------------------------------------------------------------
 
@@ -50,6 +52,7 @@ FOCUSED_GENETIC_CROSSOVER_RATE = 0.7
 FOCUSED_GENETIC_MUTATION_RATE = 0.2
 FOCUSED_DISTILLER = False  # raise the unvisited links of good hubs
 FOCUSED_DEEPWEB_RANKERS = ""  # a finished deepweb crawl's folder, whose rankers start this one
+FOCUSED_FORM_CLASSIFIER = ""  # one from `scrapy train --forms`, in place of the bundled one
 FOCUSED_SURFACE_QUERIES = 0  # queries to send to each GET search form; 0 submits no form
 
 # --- Seeds ----------------------------------------------------------------------------------------------------------
@@ -77,7 +80,6 @@ FOCUSED_GEOIP_URL = "https://download.db-ip.com/free"
 
 FOCUSED_PATIENCE = 0.5  # while better hosts cool, fetch no link that scores under this share of their best
 FOCUSED_MAX_BYTES_PER_SECOND = 0  # 0 is no cap
-FOCUSED_VERIFY_TLS = True
 FOCUSED_OUTAGE_WAIT = 3600.0  # seconds to wait for the network when all hosts fail
 FOCUSED_RENDER = "never"  # or auto, for pages that come as an empty shell, or always
 FOCUSED_BROWSER = ""  # path of Chromium; by default it is looked for on PATH

@@ -6,13 +6,16 @@ Its methods are called from one thread at a time.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from focused.documents.model import Document, Form, Link
+from focused.documents.model import Document, Link
 from focused.frontier.entry import Entry, Evidence
 from focused.reasons import Reason
 from focused.relevance.base import Judgement, Relevance
 from focused.relevance.topic import Topic
+
+if TYPE_CHECKING:
+    from focused.forms.finder import SearchForm
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Page:
     links: list[Link]  # those that may be fetched and have not been
     waiting: Mapping[str, Entry]  # by URL, those of `links` that already wait
     fetched: Mapping[str, float]  # by URL, the relevance of the linked pages that have been fetched
-    search_forms: list[Form] = field(default_factory=list)
+    search_forms: "list[SearchForm]" = field(default_factory=list)
 
 
 class Offer(NamedTuple):

@@ -1,0 +1,78 @@
+"""The add-on: checks the settings and wires the components, for focused spiders only.
+
+All it sets has add-on priority, so a project's settings and the command line override it.
+"""
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from focused import settings as project
+from focused.config import read_config
+from focused.identity import user_agent
+from focused.spiders.base import SLOT, FocusedSpider
+
+# Requests pass downward, and responses upward.
+MIDDLEWARES = {
+    "focused.middlewares.scope.ScopeMiddleware": 40,
+    "focused.middlewares.robots.RobotsMiddleware": 101,
+    "focused.middlewares.headers.LanguageMiddleware": 390,
+    "focused.middlewares.documents.DocumentMiddleware": 540,
+    "focused.middlewares.replies.ReplyMiddleware": 560,
+    "focused.middlewares.replies.DecompressionMiddleware": 591,
+    "focused.middlewares.headers.SiteCookiesMiddleware": 701,
+    "focused.middlewares.replay.ReplayMiddleware": 740,
+    "focused.middlewares.scope.GuardMiddleware": 950,
+    # The frontier or the middlewares above do the work of these.
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+}
+COMPONENTS: dict[str, dict[str, object]] = {
+    "DOWNLOADER_MIDDLEWARES": {**MIDDLEWARES},
+    # A pipeline of your own before these changes what is stored; after them, only what feeds get.
+    "ITEM_PIPELINES": {"focused.pipelines.simhash.SimhashPipeline": 800, "focused.pipelines.files.FilesPipeline": 810},
+    "EXTENSIONS": {"focused.crawl.progress.Progress": 0},
+    "DOWNLOAD_HANDLERS": {
+        **dict.fromkeys(("http", "https"), "focused.internals.DownloadHandler"),
+        **dict.fromkeys(("file", "ftp", "s3", "data")),
+    },
+    "DOWNLOAD_SLOTS": {SLOT: {"delay": 0, "concurrency": 1 << 20}},
+}
+WIRING = {
+    "SCHEDULER": "focused.frontier.scheduler.Scheduler",
+    "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response
+    "DOWNLOAD_DELAY_JITTER": 0,
+    "DOWNLOAD_WARNSIZE": 0,
+    "REDIRECT_MAX_TIMES": 10,
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+}
+_PROJECT_ONLY = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ADDONS")
+
+
+class Addon:
+    def __init__(self, crawler: Crawler) -> None:
+        self.wanted = issubclass(crawler.spidercls, FocusedSpider)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        if self.wanted:
+            wire(settings)
+
+
+def wire(settings: BaseSettings) -> None:
+    """Calling it again changes nothing."""
+    read_config(settings)
+    defaults = {name: value for name, value in vars(project).items() if name.isupper() and name not in _PROJECT_ONLY}
+    settings.setdict({**defaults, **WIRING, "USER_AGENT": user_agent(settings)}, "addon")
+    for name, ours in COMPONENTS.items():
+        settings.set(name, {**ours, **settings.getdict(name)}, settings.getpriority(name) or 0)

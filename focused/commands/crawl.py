@@ -1,0 +1,63 @@
+"""Scrapy's `crawl`, which first checks everything and then exits with a status that says how it went."""
+
+import sqlite3
+from argparse import Namespace
+
+from scrapy.commands.crawl import Command as ScrapyCrawl
+
+from focused.errors import Failure, Mistake, did_you_mean
+from focused.terminal import say
+
+INTERRUPTED = 130
+
+
+class Command(ScrapyCrawl):
+    requires_project = False
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        for option, words in (("-a", opts.spargs), ("-s", opts.set)):
+            for word in words:
+                if "=" not in word:
+                    say(f"error: {option} {word} has no value; write {option} NAME=VALUE", opts.logfile)
+                    raise SystemExit(2)
+        super().process_options(args, opts)
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        assert self.settings is not None
+        try:
+            self._crawl(args, opts)
+        except (Mistake, Failure, OSError, sqlite3.Error) as error:
+            say(f"error: {error}", self.settings.get("LOG_FILE"))
+            self.exitcode = 2 if isinstance(error, Mistake) else 1
+        except KeyboardInterrupt:
+            self.exitcode = INTERRUPTED
+
+    def _crawl(self, args: list[str], opts: Namespace) -> None:
+        from focused.addon import wire
+        from focused.crawl.ending import Ending
+        from focused.spiders.base import FocusedSpider
+
+        process = self.crawler_process
+        assert process
+        names = process.spider_loader.list()
+        if not args:
+            raise Mistake(f"name a spider: {', '.join(sorted(names))}")
+        if len(args) > 1:
+            raise Mistake(f"unexpected {args[1]!r}; write arguments as -a name=value, in quotes if they hold spaces")
+        if args[0] not in names:
+            raise Mistake(f"unknown spider {args[0]!r}; {did_you_mean(args[0], names)}")
+        spider = process.spider_loader.load(args[0])
+        if not issubclass(spider, FocusedSpider):
+            super().run(args, opts)
+            return
+        crawler = process.create_crawler(spider)
+        wire(crawler.settings)
+        crawl = spider.prepare(crawler.settings, opts.spargs)
+        had_pages = crawl.frontier.tally().pages
+        process.crawl(crawler, crawl=crawl, **opts.spargs)
+        process.start()
+        came_to_nothing = not (had_pages or crawl.pages or crawler.stats.get_value("focused/pages"))
+        if (crawl.ending is not Ending.STOPPED and (
+            came_to_nothing or crawl.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE)
+        )) or process.bootstrap_failed:
+            self.exitcode = 1

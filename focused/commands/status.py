@@ -1,0 +1,23 @@
+import json
+from argparse import ArgumentParser, Namespace
+
+from focused.cli import BaseCommand
+from focused.terminal import printable
+
+
+class Command(BaseCommand):
+    def syntax(self) -> str:
+        return "[folder] [--json]"
+
+    def short_desc(self) -> str:
+        return "Show how a crawl stands (by default the latest)"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.reports.status import read_status, status_lines
+
+        status = read_status(self.folder(args))
+        print(json.dumps(status.as_json()) if opts.json else "\n".join(map(printable, status_lines(status))))

@@ -1,0 +1,31 @@
+from argparse import Namespace
+
+from focused.cli import BaseCommand
+from focused.errors import Mistake
+from focused.terminal import printable
+
+
+class Command(BaseCommand):
+    def syntax(self) -> str:
+        return "URL [folder]"
+
+    def short_desc(self) -> str:
+        return "Show the path and scores that led to a page, or why it was not fetched or kept"
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.reports.why import explain
+        from focused.seeds.lists import url_of
+        from focused.store.reader import CrawlFolder
+
+        args = sorted(args, key=lambda word: "://" not in word)  # either order will do
+        if not args or not (url := url_of(args[0])):
+            raise Mistake("name a URL: scrapy why URL [folder]")
+        with CrawlFolder(self.folder(args[1:])) as folder:
+            explanation = explain(folder, url)
+        print(printable(f"{url} in {folder.path}"), printable(explanation.verdict), sep="\n")
+        if explanation.path:
+            print("\nscore  relevance  path")
+        for step in explanation.path:
+            relevance = "" if step.relevance is None else f"{step.relevance:.2f}"
+            by = f'  "{step.anchor[:60]}"' if step.anchor else "" if step.parent else "  (seed)"
+            print(printable(f"{step.score:5.2f}  {relevance:>9}  {step.url}{by}"))

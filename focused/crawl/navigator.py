@@ -1,0 +1,155 @@
+"""Asks the relevance model and the strategies about each page, and carries out their moves.
+
+They think one page at a time, off the reactor thread unless the work is tiny. All I/O for them happens here.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from focused.crawl.errands import Errands
+from focused.crawl.fetch import Fetch
+from focused.crawl.intake import Intake
+from focused.documents.model import Document, Link
+from focused.documents.urls import canonical
+from focused.frontier.entry import Entry
+from focused.reasons import Reason
+from focused.relevance.base import Relevance
+from focused.relevance.words import url_words
+from focused.strategies.base import Backlinks, Move, Offer, Page, Rescore, Review, Search, Source, Stop, Strategy
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+Moves = list[tuple[Strategy, list[Move]]]
+
+QUICK_TEXT, QUICK_LINKS = 200_000, 1000  # a lexical page within these costs less than the hop to a thread and back
+SAVING_SHARE = 0.02  # of the time, at most, goes into saving what was learnt
+
+
+class Navigator:
+    """The first strategy is the spider's. The others advise: they see the same pages, and can raise links."""
+
+    def __init__(self, relevance: Relevance, strategies: Sequence[Strategy], intake: Intake, errands: Errands) -> None:
+        self.relevance, self.strategies, self.intake, self.errands = relevance, strategies, intake, errands
+        self.frontier = intake.frontier
+        self.turn = asyncio.Lock()  # held from reading a page's links in the frontier until their scores are written
+        self.stop: str | None = None
+        self._thread = ThreadPoolExecutor(1, "navigator")
+        self._save_after = 0.0
+        self._learners: dict[str, Relevance | Strategy] = {f"relevance/{relevance.name}": relevance}
+        self._learners |= {note_name(type(each), relevance.name): each for each in strategies}
+        for name, learner in self._learners.items():
+            if (state := self.frontier.load(name)) is not None:
+                learner.restore(state)
+
+    async def visit(self, fetch: Fetch) -> list[Link]:
+        """Judge the page and queue its links. Returns the links that were new."""
+        entry, document = fetch.entry, fetch.document
+        assert document
+        async with self.turn:
+            screened = self.intake.screen([] if document.nofollow else document.links, entry.url, entry.depth + 1)
+
+            def think() -> Moves:
+                fetch.judgement = self.relevance.judge(_as_judged(document, entry))
+                page = Page(entry, document, fetch.judgement, *screened, fetch.search_forms)
+                return [(strategy, list(strategy.visit(page))) for strategy in self.strategies]
+
+            small = len(document.text) < QUICK_TEXT and len(screened.links) < QUICK_LINKS
+            moves = think() if small and self.relevance.name == "lexical" else await self.think(think)
+            await self._carry_out(moves, entry.url, entry.depth + 1, {link.url for link in screened.links})
+        return [link for link in screened.links if link.url not in screened.waiting]
+
+    async def discover(
+        self, links: list[Link], source: Source, by: Entry | None, asker: Strategy | None = None
+    ) -> None:
+        """Have links from a search or a sitemap scored."""
+        strategy, parent, depth = asker or self.strategies[0], by.url if by else None, by.depth if by else 0
+        async with self.turn:
+            links = self.intake.screen(links, parent, depth).links
+            moves = await self.think(lambda: [(strategy, list(strategy.discover(links, source)))])
+            await self._carry_out(moves, parent, depth, {link.url for link in links})
+
+    async def miss(self, entry: Entry, reason: Reason) -> None:
+        await self._tell_all(lambda strategy: strategy.miss(entry, reason))
+
+    async def idle(self) -> None:
+        await self._tell_all(lambda strategy: strategy.idle())
+
+    async def think(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def save(self, finally_: bool = False) -> None:
+        """Only while holding `turn`, or after `close`. A large state is saved less often than a small one."""
+        began = time.monotonic()
+        if finally_ or began >= self._save_after:
+            for name, learner in self._learners.items():
+                self.frontier.save(name, learner.state())
+            self._save_after = began + (time.monotonic() - began) / SAVING_SHARE
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+
+    async def _tell_all(self, tell: Callable[[Strategy], Iterable[Move]]) -> None:
+        async with self.turn:
+            moves = await self.think(lambda: [(strategy, list(tell(strategy))) for strategy in self.strategies])
+            await self._carry_out(moves, None, 0)
+
+    async def _carry_out(
+        self, all_moves: Moves, parent: str | None, depth: int, screened: Collection[str] = ()
+    ) -> None:
+        for strategy, moves in all_moves:
+            self._offer([move for move in moves if isinstance(move, Offer)], parent, depth, screened)
+            for move in moves:
+                match move:
+                    case Rescore(scores):
+                        self.frontier.rescore(scores)
+                    case Review(limit, host):
+                        answer = await self.think(partial(_review, strategy, self.frontier.best(limit, host)))
+                        await self._carry_out([(strategy, answer)], None, 0)
+                    case Search() | Backlinks():
+                        self.errands.start(self._ask(strategy, move))
+                    case Stop(why):
+                        self.stop = why
+
+    def _offer(self, offers: list[Offer], parent: str | None, depth: int, screened: Collection[str]) -> None:
+        replacing, raising, elsewhere = [], [], []
+        for offer in offers:
+            if offer.url not in screened:
+                elsewhere.append(offer._replace(url=canonical(offer.url) or ""))
+            else:
+                entry = Entry(offer.url, float(offer.score), depth, parent, offer.anchor, offer.evidence or {})
+                (raising if offer.evidence is None else replacing).append(entry)
+        if elsewhere:  # not on this page: one that waits keeps its path, and a new one is screened
+            waiting = self.frontier.known([offer.url for offer in elsewhere if offer.url]).waiting
+            for offer in filter(lambda offer: offer.url, elsewhere):
+                entry = waiting.get(offer.url) or Entry(offer.url, 0, depth, parent, offer.anchor)
+                entry = replace(entry, score=float(offer.score), evidence=offer.evidence or {})
+                (raising if offer.evidence is None else replacing).extend(self.intake.admit([entry]))
+        if replacing:
+            self.frontier.offer(replacing)
+        if raising:
+            self.frontier.offer(raising, raise_only=True)
+
+    async def _ask(self, strategy: Strategy, wish: Search | Backlinks) -> None:
+        await self.discover(await self.errands.answer(wish), wish, None, strategy)
+
+
+def note_name(strategy: type[Strategy], relevance_name: str) -> str:
+    """What a strategy has learnt holds only for the same version of it and the same kind of vectors."""
+    return f"strategy/{strategy.__name__}/{strategy.version}/{relevance_name}"
+
+
+def _review(strategy: Strategy, entries: list[Entry]) -> list[Move]:
+    return list(strategy.review(entries))
+
+
+def _as_judged(document: Document, entry: Entry) -> Document:
+    """A file with no readable text is judged by its link."""
+    if not document.unreadable:
+        return document
+    return replace(document, text=f"{entry.anchor}\n\n{url_words(entry.url)}")

@@ -1,0 +1,63 @@
+"""May this URL be fetched at all? Asked of each new link, and again when its turn comes."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from focused.crawl.job import Job, domain_of
+from focused.crawl.traps import Traps
+from focused.documents.urls import hostname_of, is_social_action, is_under, media_kind
+from focused.frontier.entry import Entry
+from focused.network.guard import Guard
+from focused.reasons import Reason, Refused
+
+Rule = Callable[[Entry], Refused | None]
+
+
+class Scope:
+    def __init__(self, job: Job, config: Mapping[str, Any], max_depth: int, traps: Traps) -> None:
+        self.domains, self.max_depth = job.domains, max_depth
+        self.excluded = [domain_of(name, "FOCUSED_EXCLUDE_DOMAINS") for name in config["FOCUSED_EXCLUDE_DOMAINS"]]
+        self.allow = [re.compile(pattern) for pattern in config["FOCUSED_ALLOW"]]
+        self.deny = [re.compile(pattern) for pattern in config["FOCUSED_DENY"]]
+        self.media = config["FOCUSED_MEDIA"]
+        self.guard = Guard(job.named_hosts, job.domains, config["FOCUSED_ALLOW_PRIVATE"])
+        # When this differs on a resume, the links that were refused are judged again.
+        self.signature = [job.domains, job.countries, job.named_hosts, max_depth, self.excluded, self.media]
+        self.signature += [config[f"FOCUSED_{name}"] for name in ("ALLOW", "DENY", "ALLOW_PRIVATE")]
+        self.rules: list[Rule] = [self._host, self._depth, self._patterns, self._kind, traps.refusal]
+
+    def refusal(self, entry: Entry) -> Refused | None:
+        """The first rule to object decides."""
+        for rule in self.rules:
+            if refused := rule(entry):
+                return refused
+        return None
+
+    def _host(self, entry: Entry) -> Refused | None:
+        hostname = hostname_of(entry.url)
+        if self.domains and not any(is_under(hostname, domain) for domain in self.domains):
+            return Refused(Reason.OFF_DOMAIN)
+        for domain in self.excluded:
+            if is_under(hostname, domain):
+                return Refused(Reason.EXCLUDED, domain)
+        return self.guard.refusal(hostname)
+
+    def _depth(self, entry: Entry) -> Refused | None:
+        return Refused(Reason.TOO_DEEP) if 0 < self.max_depth < entry.depth else None
+
+    def _patterns(self, entry: Entry) -> Refused | None:
+        for pattern in self.deny:
+            if pattern.search(entry.url):
+                return Refused(Reason.EXCLUDED, pattern.pattern)
+        # The crawl has to start somewhere, and a sitemap leads to pages that do match.
+        if self.allow and entry.depth and not entry.listing and not any(p.search(entry.url) for p in self.allow):
+            return Refused(Reason.EXCLUDED, "no pattern of FOCUSED_ALLOW matches")
+        return None
+
+    def _kind(self, entry: Entry) -> Refused | None:
+        if entry.listing:
+            return None
+        if (kind := media_kind(entry.url)) and kind not in self.media:
+            return Refused(Reason.UNWANTED_TYPE, kind)
+        return Refused(Reason.SOCIAL) if is_social_action(entry.url) else None

@@ -1,0 +1,137 @@
+"""Builds a crawl from its arguments and settings, new or resumed. Every mistake is found here, before any request."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from focused.config import read_config
+from focused.crawl.errands import Errands
+from focused.crawl.intake import Intake
+from focused.crawl.job import Job, check_names, folder_for, read_fields
+from focused.crawl.loop import Crawl
+from focused.crawl.navigator import Navigator
+from focused.crawl.outage import Watch
+from focused.crawl.pacing import Pacer
+from focused.crawl.scope import Scope
+from focused.crawl.start import given_seeds, sow
+from focused.crawl.thinkers import load_relevance, load_strategies, strategy_class
+from focused.crawl.throttle import Throttle
+from focused.crawl.traps import Traps
+from focused.documents.urls import hostname_of
+from focused.errors import Mistake
+from focused.frontier.base import Frontier, Rules
+from focused.frontier.sqlite import SqliteFrontier
+from focused.relevance.topic import Topic
+from focused.relevance.topicfile import load_topic
+from focused.seeds.searcher import Searcher
+from focused.store.database import read_meta, write_meta
+from focused.store.writer import Store
+from focused.strategies.base import Context
+
+
+def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], settings: BaseSettings) -> Crawl:
+    check_names(arguments)
+    config, fields = read_config(settings), read_fields(arguments)
+    if not fields.get("topic"):
+        raise Mistake(f'the topic argument is missing; try: scrapy crawl {spider} -a topic="coral reefs"')
+    topic = load_topic(fields["topic"], config["FOCUSED_TAXONOMY"])
+    seeds = given_seeds(arguments.get("seeds"), topic)
+    _check_tools(config)
+    strategy_class(config["FOCUSED_STRATEGY"] or strategy)
+    folder = folder_for(arguments.get("out"), topic.name, spider, config["FOCUSED_CRAWLS_DIR"])
+    store = Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
+    try:
+        job = _job(store, spider, topic, fields, seeds)
+        frontier = SqliteFrontier(store.db, rules_for(job, config, settings))
+        crawl = assemble(job, topic, config["FOCUSED_STRATEGY"] or strategy, store, frontier, settings)
+        sow(crawl, seeds)
+        write_meta(store.db, "job", asdict(job))
+        write_meta(store.db, "topic", asdict(topic))
+        crawl.commit()
+    except BaseException:
+        store.close()
+        raise
+    return crawl
+
+
+def _check_tools(config: Mapping[str, Any]) -> None:
+    if config["FOCUSED_EXTRACTOR"] == "trafilatura" and not find_spec("trafilatura"):
+        raise Mistake('FOCUSED_EXTRACTOR is trafilatura, which needs its extra: pip install ".[trafilatura]"')
+    if config["FOCUSED_GEOIP_DB"]:
+        from focused.countries.geoip import open_database
+
+        open_database(config["FOCUSED_GEOIP_DB"]).close()
+
+
+def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], seeds: list[str]) -> Job:
+    earlier = read_meta(store.db, "job")
+    if earlier:
+        name = read_meta(store.db, "topic")["name"]
+        if (earlier["spider"], name.casefold()) != (spider, topic.name.casefold()):
+            raise Mistake(
+                f"{store.folder} holds a {earlier['spider']} crawl on {name!r}; "
+                "resume it with that spider and topic, or choose another out="
+            )
+    job = Job(**{"spider": spider, **(earlier or {}), **fields})
+    job.named_hosts = sorted({*job.named_hosts, *map(hostname_of, seeds)})
+    if not earlier:
+        job.searched = not (seeds or job.domains or job.replay)
+    return job
+
+
+def rules_for(job: Job, config: Mapping[str, Any], settings: BaseSettings) -> Rules:
+    return Rules(
+        max_pages=job.max_pages,
+        max_kept=job.max_kept,
+        delay=0.0 if job.replay else settings.getfloat("DOWNLOAD_DELAY"),
+        per_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+        host_cap=config["FOCUSED_MAX_PAGES_PER_HOST"],
+        site_cap=config["FOCUSED_MAX_PAGES_PER_SITE"],
+        site_share=config["FOCUSED_SITE_SHARE"] if job.searched else 0.0,
+        patience=config["FOCUSED_PATIENCE"],
+    )
+
+
+def assemble(
+    job: Job, topic: Topic, strategy: object, store: Store, frontier: Frontier, settings: BaseSettings
+) -> Crawl:
+    """Put the parts together, each with what it had learnt, and give what failed in an earlier run another try."""
+    config = read_config(settings)
+    rules = rules_for(job, config, settings)
+    language = job.languages[0] if job.languages else topic.language
+    searcher = _searcher(job, config, settings["USER_AGENT"], store.folder, language)
+    traps = Traps(frontier.load("traps") or ())
+    scope = Scope(job, config, settings.getint("DEPTH_LIMIT"), traps)
+    intake, errands = Intake(frontier, scope, store), Errands(searcher, store)
+    relevance = load_relevance(topic, config, language, settings)
+    context = Context(topic, relevance, config, job.max_pages, searcher.available)
+    navigator = Navigator(relevance, load_strategies(strategy, context, job.searched), intake, errands)
+    frontier.revive(everything=True)
+    if read_meta(store.db, "scope") != scope.signature:
+        intake.add(store.take_refusals())
+        write_meta(store.db, "scope", scope.signature)
+    tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
+    hops = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
+    return Crawl(
+        *(job, topic, config, rules, store, frontier, scope, traps, intake, navigator, errands),
+        pacer=Pacer(rules.delay, settings.getfloat("DOWNLOAD_DELAY_JITTER"), tries, hops),
+        watch=Watch(0 if job.replay else config["FOCUSED_OUTAGE_WAIT"], rules.delay),
+        throttle=Throttle(settings.getint("CONCURRENT_REQUESTS"), config["FOCUSED_MAX_BYTES_PER_SECOND"]),
+        languages=_languages_to_keep(job, topic, config),
+        free_before=frontier.tally().free,
+    )
+
+
+def _searcher(job: Job, config: Mapping[str, Any], agent: str, folder: Path, language: str | None) -> Searcher:
+    offline = {"FOCUSED_SEARCH": []} if job.replay else {}
+    return Searcher({**config, **offline}, agent, folder / "searches", language, job.countries)
+
+
+def _languages_to_keep(job: Job, topic: Topic, config: Mapping[str, Any]) -> list[str]:
+    """A topic's own language says what its user reads, unless that is the web's common one or they asked for more."""
+    wants_many = job.countries or config["FOCUSED_ENCODER"] != "english"
+    return job.languages or ([topic.language] if topic.language and topic.language != "en" and not wants_many else [])

@@ -1,0 +1,50 @@
+"""Where a crawl starts: the user's seeds, or else its domains, its archive, or a search."""
+
+from pathlib import Path
+from typing import Any
+
+from focused.crawl.loop import Crawl
+from focused.documents.urls import canonical
+from focused.errors import Mistake
+from focused.frontier.entry import Entry
+from focused.relevance.topic import Topic
+from focused.seeds.lists import read_seeds
+
+
+def given_seeds(argument: Any, topic: Topic) -> list[str]:
+    seeds = read_seeds(argument if isinstance(argument, list | tuple) else str(argument)) if argument else []
+    return list(dict.fromkeys([*seeds, *(read_seeds(topic.seeds) if topic.seeds else [])]))
+
+
+def sow(crawl: Crawl, seeds: list[str]) -> None:
+    """A resumed crawl takes further seeds, and looks for none."""
+    entries = [Entry(url, 1.0) for url in seeds]
+    if not entries and not crawl.frontier.load("sown"):
+        entries = _found_seeds(crawl)
+    crawl.intake.add(entries)
+    crawl.frontier.save("sown", True)
+
+
+def _found_seeds(crawl: Crawl) -> list[Entry]:
+    job, searcher = crawl.job, crawl.errands.searcher
+    if job.domains:
+        return [Entry(url, 1.0) for url in read_seeds(job.domains)]
+    if job.replay:
+        return [Entry(url, 1.0) for source in job.replay for url in _first_pages(source)]
+    if not searcher.available:
+        raise Mistake("there are no seeds, and FOCUSED_SEARCH is none; pass -a seeds=URL,URL or a file of them")
+    from focused.seeds.detector import find_seeds
+
+    seeds = find_seeds(crawl.topic, crawl.navigator.relevance, searcher, crawl.config["FOCUSED_SEARCH_RESULTS"])
+    return [Entry(seed.url, seed.score, anchor=seed.title) for seed in seeds]
+
+
+def _first_pages(source: str) -> list[str]:
+    if source == "demo":
+        from focused import demo
+
+        return demo.seeds()
+    from focused.store.warc import scan
+
+    pages = (canonical(url) for url, status, _ in scan(Path(source)) if status == 200 and "robots.txt" not in url)
+    return [url] if (url := next(filter(None, pages), None)) else []

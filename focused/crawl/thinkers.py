@@ -1,0 +1,64 @@
+"""The relevance model and the strategies that the settings ask for."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from focused.crawl.navigator import note_name
+from focused.errors import Mistake
+from focused.relevance.base import Relevance
+from focused.relevance.build import build_relevance
+from focused.relevance.topic import Topic
+from focused.store.reader import CrawlFolder
+from focused.strategies.base import Context, Strategy
+
+
+def load_relevance(topic: Topic, config: Mapping[str, Any], language: str | None, settings: BaseSettings) -> Relevance:
+    examples, counterexamples = [], []
+    if topic.examples or topic.counterexamples:
+        from focused.fetching import fetch_documents
+        from focused.relevance.examples import load_examples
+
+        fetch = partial(fetch_documents, settings=settings)
+        examples, counterexamples = load_examples(topic.examples, fetch), load_examples(topic.counterexamples, fetch)
+    relevance = build_relevance(topic, config, language, examples, counterexamples)
+    if config["FOCUSED_CLASSIFIER"]:
+        from focused.relevance.classifier import with_classifier
+
+        return with_classifier(relevance, config["FOCUSED_CLASSIFIER"], config)
+    return relevance
+
+
+def strategy_class(name: Any) -> type[Strategy]:
+    try:
+        found = load_object(name)
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise Mistake(f"the strategy {name!r} cannot be loaded: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, Strategy)):
+        raise Mistake(f"the strategy {name!r} is no subclass of focused.strategies.base.Strategy")
+    return found
+
+
+def load_strategies(name: object, context: Context, searched: bool) -> list[Strategy]:
+    """The spider's own strategy, then its advisers."""
+    config = context.settings
+    own = strategy_class(name)(context)
+    if config["FOCUSED_DEEPWEB_RANKERS"] and hasattr(own, "inherit"):
+        own.inherit(_learnt_in(config["FOCUSED_DEEPWEB_RANKERS"], type(own)))
+    advisers = {
+        "focused.strategies.distiller.Distiller": config["FOCUSED_DISTILLER"],
+        "focused.strategies.reseeder.Reseeder": searched and context.can_search,
+        "focused.strategies.surfacer.Surfacer": config["FOCUSED_SURFACE_QUERIES"],
+    }
+    return [own, *(load_object(path)(context) for path, wanted in advisers.items() if wanted)]
+
+
+def _learnt_in(folder: str, strategy: type[Strategy]) -> Any:
+    with CrawlFolder(folder) as earlier:
+        state = earlier.note(note_name(strategy, (earlier.meta("run") or {}).get("relevance", "")))
+    if not state:
+        raise Mistake(f"FOCUSED_DEEPWEB_RANKERS: {folder} holds no crawl of this spider")
+    return state

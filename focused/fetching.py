@@ -1,0 +1,90 @@
+"""Fetching a few named pages outside a crawl, such as a topic's examples.
+
+They go through a crawl of their own in a child process, so the same politeness, limits and guard apply.
+"""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+
+from focused.documents.model import Document
+from focused.reports.why import explain
+from focused.store.database import DATABASE
+from focused.store.reader import CrawlFolder
+from focused.strategies.base import Move, Page, Strategy
+
+logger = logging.getLogger(__name__)
+
+_PASSED_ON = (
+    *("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "DOWNLOAD_VERIFY_CERTIFICATES", "ROBOTSTXT_OBEY"),
+    *(
+        "CONCURRENT_REQUESTS",
+        "CONCURRENT_REQUESTS_PER_DOMAIN",
+        "USER_AGENT",
+        "FOCUSED_CONTACT",
+        "FOCUSED_ALLOW_PRIVATE",
+    ),
+)
+SEEDS_ONLY = {
+    "FOCUSED_STRATEGY": "focused.fetching.SeedsOnly",
+    "FOCUSED_RELEVANCE": "lexical",
+    "FOCUSED_SEARCH": "none",
+    "FOCUSED_SITEMAPS": False,
+    "FOCUSED_INDEX": False,
+    "FOCUSED_OUTAGE_WAIT": 0,
+    "FOCUSED_PROGRESS": False,
+}
+
+
+class SeedsOnly(Strategy):
+    def visit(self, page: Page) -> Iterable[Move]:
+        return ()
+
+
+def child_command(*words: str) -> tuple[list[str], dict[str, str]]:
+    """The words and environment that run one of our commands in a new process, also from a zipped egg."""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment.setdefault("SCRAPY_SETTINGS_MODULE", "focused.settings")
+    return [sys.executable, "-m", "scrapy", *words], environment
+
+
+def fetch_documents(urls: Sequence[str], settings: BaseSettings) -> list[Document]:
+    """The pages that could be had, each under the URL that was asked for. The others are named in warnings."""
+    if not urls:
+        return []
+    options = {name: settings[name] for name in _PASSED_ON if settings.getpriority(name)} | SEEDS_ONLY
+    with tempfile.TemporaryDirectory() as scratch:
+        seeds, out = Path(scratch, "seeds.txt"), Path(scratch, "crawl")
+        seeds.write_text("\n".join(urls), "utf-8")
+        arguments = {"topic": "any page", "seeds": seeds, "out": out, "max_pages": 3 * len(urls)}
+        words = [f"-a{name}={value}" for name, value in arguments.items()]
+        words += [
+            f"-s{name}={value if isinstance(value, str) else json.dumps(value)}" for name, value in options.items()
+        ]
+        command, environment = child_command("crawl", "bfs", *words)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        if not (out / DATABASE).exists():
+            logger.warning("The pages could not be fetched: %s", done.stderr.strip()[-300:])
+            return []
+        with CrawlFolder(out) as folder:
+            return [document for url in urls if (document := _document(folder, url))]
+
+
+def _document(folder: CrawlFolder, url: str) -> Document | None:
+    final, seen = url, set()
+    while final not in seen and (fetch := folder.last_fetch(final)) and fetch["reason"] == "redirect":
+        seen.add(final)
+        final = fetch["detail"]
+    document = folder.document(final)
+    if not document or document.wall:
+        logger.warning("%s: %s", url, explain(folder, final).verdict)
+        return None
+    document.url = url
+    return document

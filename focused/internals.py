@@ -1,0 +1,40 @@
+"""Every use of a private name of Scrapy or Twisted. `tests/test_internals.py` fails when one of them moves."""
+
+from typing import Any
+
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from twisted.web.client import HTTPConnectionPool
+
+from focused.network.tls import VerifyingPolicy
+
+IDLE_CONNECTIONS = 64
+
+
+class BoundedPool(HTTPConnectionPool):
+    """Twisted keeps a connection to every host for four minutes, which a wide crawl has no file handles for."""
+
+    def _putConnection(self, key: Any, connection: Any) -> None:  # noqa: N802
+        self._connections[key] = self._connections.pop(key, [])  # the latest goes last
+        super()._putConnection(key, connection)  # type: ignore[no-untyped-call]
+        while len(self._timeouts) > max(IDLE_CONNECTIONS, self.maxPersistentPerHost) or (
+            len(self._connections) > 2 * IDLE_CONNECTIONS
+        ):
+            for idle in self._connections.pop(next(iter(self._connections))):
+                self._timeouts.pop(idle).cancel()
+                idle.transport.loseConnection()
+
+
+class DownloadHandler(HTTP11DownloadHandler):
+    """Scrapy's handler, with that pool and our certificate policy."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        from twisted.internet import reactor
+
+        super().__init__(crawler)
+        pool = BoundedPool(reactor)  # type: ignore[no-untyped-call]
+        # Every request to a proxy shares one key.
+        pool.maxPersistentPerHost, pool._factory = crawler.settings.getint("CONCURRENT_REQUESTS"), self._pool._factory
+        self._pool = pool
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self._contextFactory = VerifyingPolicy(crawler.settings["DOWNLOADER_CLIENT_TLS_CIPHERS"])

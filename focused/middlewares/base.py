@@ -1,0 +1,23 @@
+"""What the middlewares share."""
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from focused.crawl.fetch import Fetch
+from focused.spiders.base import spider_of
+
+
+class Middleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler, self.crawl = crawler, spider_of(crawler).crawl
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+def fetch_of(request: Request) -> Fetch | None:
+    """None for requests that the frontier did not lease, such as those for robots.txt."""
+    return request.meta.get("fetch")

@@ -1,0 +1,96 @@
+"""robots.txt, fetched once a day for each origin. The frontier keeps the copies, for a resume and for other workers."""
+
+import asyncio
+import time
+
+from cachetools import LRUCache, TTLCache
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, NotConfigured
+
+from focused.crawl.fetch import Fetch, Postponed
+from focused.documents.urls import origin_of
+from focused.identity import robots_token
+from focused.middlewares.base import Middleware, fetch_of
+from focused.middlewares.replies import reply_of, retry_after
+from focused.network.errors import refusal_for
+from focused.network.robots import Robots, is_unreachable, rules_text
+from focused.reasons import NO_ANSWER, Reason, Refused
+from focused.spiders.base import SLOT
+
+FRESH_FOR = 24 * 3600.0
+MAX_DOWNLOAD = 16 * 1024 * 1024
+CACHED_CHARACTERS = 4_000_000  # of parsed files, which take some 30 times that in memory
+_LASTING = (Reason.BAD_CERTIFICATE, Reason.TLS_ERROR, Reason.PRIVATE_ADDRESS)
+
+
+class RobotsMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self.token = robots_token(crawler.settings)
+        self._parsed: LRUCache[str, tuple[float, Robots, int]] = LRUCache(CACHED_CHARACTERS, lambda copy: copy[2])
+        self._barred: TTLCache[str, tuple[Reason, str]] = TTLCache(10_000, 600)  # by a failure that will not pass soon
+        self._fetching: dict[str, asyncio.Event] = {}
+
+    async def process_request(self, request: Request) -> None:
+        if not (fetch := fetch_of(request)):
+            return
+        origin = origin_of(fetch.entry.url)
+        if origin in self._barred:
+            raise Refused(*self._barred[origin])
+        waited = not (robots := self._known(origin))
+        if not robots:
+            robots = await self._obtain(origin, fetch)
+        fetch.crawl_delay = 0.0 if self.crawl.job.replay else robots.crawl_delay
+        fetch.sitemaps, fetch.tdm_reserved = robots.sitemaps, robots.tdm_reserved
+        # The request for robots.txt was one too: the page waits its turn in the frontier, where it holds no slot.
+        if (waited and (self.crawl.rules.delay or fetch.crawl_delay)) or fetch.crawl_delay > fetch.lease.crawl_delay:
+            raise Postponed
+        fetch.asked = False
+        if not robots.allows(fetch.entry.url):
+            raise Refused(Reason.ROBOTS)
+
+    def _known(self, origin: str) -> Robots | None:
+        copy = self._parsed.get(origin)
+        if not copy or time.time() - copy[0] > FRESH_FOR:
+            saved = self.crawl.frontier.load(f"robots/{origin}")
+            if not saved or time.time() - saved[0] > FRESH_FOR:
+                return None
+            copy = self._parsed[origin] = (saved[0], Robots(saved[1], self.token), len(saved[1]) + 1000)
+        return copy[1]
+
+    async def _obtain(self, origin: str, fetch: Fetch) -> Robots:
+        if origin in self._fetching:
+            await self._fetching[origin].wait()
+        else:
+            self._fetching[origin] = asyncio.Event()
+            try:
+                self.crawl.frontier.save(f"robots/{origin}", [time.time(), await self._download(origin, fetch)])
+            finally:
+                self._fetching.pop(origin).set()
+        if not (robots := self._known(origin)):
+            raise Postponed  # the fetch that asked for it bears the failure
+        return robots
+
+    async def _download(self, origin: str, fetch: Fetch) -> str:
+        meta = {"on_behalf_of": fetch, "download_slot": SLOT, "download_maxsize": MAX_DOWNLOAD}
+        try:
+            reply = reply_of(await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta)))
+        except IgnoreRequest:  # too many redirects
+            return ""
+        except Postponed:
+            raise
+        except Exception as error:
+            refused = refusal_for(error) or Refused(Reason.ROBOTS_UNREACHABLE, type(error).__name__)
+            if refused.reason in _LASTING:
+                self._barred[origin] = (refused.reason, refused.detail)
+            elif refused.reason not in NO_ANSWER:
+                refused = Refused(Reason.ROBOTS_UNREACHABLE, refused.reason)
+            fetch.host_failed = True
+            raise refused from error
+        if is_unreachable(reply.status):
+            fetch.host_failed, fetch.retry_after = True, retry_after(reply.header_map())
+            raise Refused(Reason.ROBOTS_UNREACHABLE, f"HTTP {reply.status}")
+        return rules_text(reply.status, reply.body)

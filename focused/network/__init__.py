@@ -1,0 +1,1 @@
+"""The direct path to a server: names, addresses, certificates and connections."""

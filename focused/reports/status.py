@@ -1,0 +1,133 @@
+"""How a crawl stands, for the closing summary and for `scrapy status`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from focused.crawl.ending import Ending
+from focused.errors import Failure
+from focused.frontier.base import Tally
+from focused.reasons import Reason, Refused
+from focused.store.reader import CrawlFolder
+from focused.store.writer import FORMS, PAGES
+
+SHOWN = 5  # reasons, hosts or pages in a list
+
+
+@dataclass
+class Status:
+    folder: str
+    spider: str
+    topic: str
+    running: bool
+    ending: Ending | None  # None while it runs, or if it was killed
+    stop: str | None  # the strategy's own words
+    max_pages: int
+    tally: Tally
+    hosts: int
+    forms: int
+    shells: int  # pages that looked as if they needed a browser
+    reasons: dict[Reason, int]
+    closed_hosts: dict[str, Reason]
+    best: list[dict[str, Any]]
+    failures: list[str]  # the first ones, where no page came at all
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        tally = fields.pop("tally")._asdict()
+        return {**fields, **tally, "harvest": round(self.harvest, 4)}
+
+    @property
+    def harvest(self) -> float:
+        return self.tally.kept / max(self.tally.pages, 1)
+
+
+def read_status(path: Path) -> Status:
+    with CrawlFolder(path) as folder:
+        job, run, db = folder.meta("job"), folder.meta("run"), folder.db
+        if not job or not run:
+            raise Failure(f"the crawl in {path} has not begun")
+        tally = Tally(**run["tally"])
+        hosts, shells = db.execute("SELECT count(DISTINCT host), total(shell) FROM fetches WHERE page").fetchone()
+        best = "SELECT url, title, max(relevance) AS relevance FROM fetches WHERE reason IS NULL GROUP BY key"
+        return Status(
+            folder=str(path),
+            spider=job["spider"],
+            topic=folder.meta("topic")["name"],
+            running=not run["ending"] and folder.is_running(),
+            ending=run["ending"] and Ending(run["ending"]),
+            stop=run["stop"],
+            max_pages=job["max_pages"],
+            tally=tally,
+            hosts=hosts,
+            forms=db.execute("SELECT count(*) FROM forms WHERE written").fetchone()[0],
+            shells=int(shells),
+            reasons=dict(folder.reasons().most_common()),
+            closed_hosts={host: Reason(reason) for host, reason in run["closed_hosts"].items()},
+            best=[dict(row) for row in db.execute(f"{best} ORDER BY 3 DESC LIMIT {SHOWN}")],
+            failures=[] if tally.pages else _failures(folder),
+        )
+
+
+def _failures(folder: CrawlFolder) -> list[str]:
+    rows = folder.db.execute(
+        f"""SELECT url, reason, detail FROM (SELECT *, max(id) FROM fetches GROUP BY key) WHERE reason != 'redirect'
+            UNION ALL SELECT url, reason, detail FROM refusals LIMIT {SHOWN}"""
+    )
+    return [f"{url}: {Refused(Reason(reason), detail)}" for url, reason, detail in rows]
+
+
+def summary_lines(status: Status, new_pages: int, seconds: float) -> Iterator[str]:
+    if not status.tally.pages and status.ending is not Ending.STOPPED:
+        yield "error: no page could be fetched."
+        yield from (f"  {failure}" for failure in status.failures)
+        return
+    if not new_pages and status.ending in (Ending.BUDGET, Ending.ENOUGH_KEPT, Ending.EXHAUSTED):
+        yield f"This crawl is already complete: {_why(status)}."
+    else:
+        yield f"The crawl ended after {_duration(seconds)}: {_why(status)}."
+    yield from _figures(status)
+    folder = Path(status.folder)
+    yield f"  files      {folder / PAGES}, with {FORMS}, report.html and the WARC beside it"
+
+
+def status_lines(status: Status) -> Iterator[str]:
+    state = "running" if status.running else f"ended: {_why(status)}"
+    yield f"{status.spider} on {status.topic!r} in {status.folder}, {state}"
+    yield from _figures(status)
+    yield from (f"  {failure}" for failure in status.failures)
+    if status.best:
+        yield "Best pages"
+        yield from (
+            f"  {page['relevance']:.2f}  {(page['title'] or '')[:50]:50}  {page['url']}" for page in status.best
+        )
+
+
+def _why(status: Status) -> str:
+    if status.ending is Ending.STRATEGY and status.stop:
+        return status.stop
+    return status.ending.meaning if status.ending else "it was cut off; run it again to resume"
+
+
+def _figures(status: Status) -> Iterator[str]:
+    tally = status.tally
+    yield f"  pages      {tally.pages:,} of {status.max_pages:,} fetched, from {_count(status.hosts, 'host')}"
+    yield f"  kept       {tally.kept:,} (harvest {status.harvest:.0%}), and {_count(status.forms, 'search form')}"
+    yield f"  queue      {_count(tally.waiting, 'link')}" + (f", {tally.pruned:,} pruned" if tally.pruned else "")
+    if status.reasons:
+        yield "  not kept   " + ", ".join(f"{count:,} {reason}" for reason, count in status.reasons.items())
+    if closed := [f"{host} ({reason})" for host, reason in status.closed_hosts.items()]:
+        more = f", and {len(closed) - SHOWN} more" if len(closed) > SHOWN else ""
+        yield f"  closed     {', '.join(closed[:SHOWN])}{more}"
+    if status.shells:
+        yield f"  scripts    {_count(status.shells, 'page')} looked as if a browser were needed; see FOCUSED_RENDER"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _duration(seconds: float) -> str:
+    minutes, hours = seconds / 60, seconds / 3600
+    return f"{seconds:.0f} s" if minutes < 2 else f"{minutes:.0f} min" if hours < 2 else f"{hours:.1f} h"

@@ -1,0 +1,133 @@
+"""Reading a crawl's folder, also while the crawl runs."""
+
+import sqlite3
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import msgpack
+import orjson
+from filelock import FileLock, Timeout
+
+from focused.documents.model import Document
+from focused.documents.urls import key_of
+from focused.errors import Mistake
+from focused.reasons import Reason, Refused
+from focused.store.database import DATABASE, open_database, read_meta
+from focused.store.warc import Reply, read_reply
+from focused.store.writer import FORMS, LOCK, PAGES
+
+
+def crawl_folders(root: Path) -> list[Path]:
+    """The crawls under this folder, the latest first."""
+    return sorted((path.parent for path in root.glob(f"*/{DATABASE}")), key=_last_written, reverse=True)
+
+
+def _last_written(folder: Path) -> float:
+    return max(path.stat().st_mtime for path in (folder / DATABASE, folder / PAGES) if path.exists())
+
+
+def find_folder(given: str | None, root: str) -> Path:
+    """The folder that the user means: a path, the name of a crawl under `root`, or else the latest crawl there."""
+    if given:
+        path = Path(given).expanduser()
+        return Path(root, given) if not path.exists() and Path(root, given).exists() else path
+    if folders := crawl_folders(Path(root)):
+        return folders[0]
+    raise Mistake(f"there is no crawl in {root}/; name a crawl's folder")
+
+
+class CrawlFolder:
+    """`db` is open for queries of your own; its rows have names. The tables are in `schema.py`."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self.db = open_database(self.path)
+        self.db.row_factory = sqlite3.Row
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.db.close()
+
+    def meta(self, name: str) -> Any:
+        """`job`: its arguments. `topic`. `run`: the tally, closed hosts and end of the last run. `lexicon`."""
+        return read_meta(self.db, name)
+
+    def note(self, name: str) -> Any:
+        row = self.db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row and msgpack.unpackb(row[0], strict_map_key=False)
+
+    def is_running(self) -> bool:
+        try:
+            with FileLock(self.path / LOCK, timeout=0):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)
+
+    def pages(self) -> Iterator[dict[str, Any]]:
+        """The kept pages."""
+        return self._lines(PAGES)
+
+    def forms(self) -> Iterator[dict[str, Any]]:
+        return self._lines(FORMS)
+
+    def committed_length(self, name: str) -> int:
+        row = self.db.execute("SELECT length FROM files WHERE name = ?", (name,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def last_fetch(self, url: str) -> sqlite3.Row | None:
+        query = "SELECT * FROM fetches WHERE key = ? ORDER BY id DESC LIMIT 1"
+        row: sqlite3.Row | None = self.db.execute(query, (key_of(url),)).fetchone()
+        return row
+
+    def reply(self, fetch: sqlite3.Row) -> Reply | None:
+        """The response of a row of `fetches`, if it was archived."""
+        if fetch["warc"] and (self.path / fetch["warc"]).exists():
+            return read_reply(self.path / fetch["warc"], fetch["warc_offset"])
+        return None
+
+    def document(self, url: str) -> Document | None:
+        """A fetched page, read again from the archive."""
+        from focused.documents.reading import read
+
+        query = "SELECT * FROM fetches WHERE key = ? AND status = 200 ORDER BY id DESC LIMIT 1"
+        fetch = self.db.execute(query, (key_of(url),)).fetchone()
+        try:
+            return (
+                read(fetch["url"], reply.body, reply.header_map()) if fetch and (reply := self.reply(fetch)) else None
+            )
+        except Refused:
+            return None
+
+    def reasons(self) -> Counter[Reason]:
+        """How many URLs were not fetched or not kept, by their last reason."""
+        return count_reasons(self.db)
+
+    def graph(self) -> Iterator[tuple[int, str, float, "array[int]"]]:
+        """Each judged page: its key, URL and relevance, and the keys that it links to."""
+        query = "SELECT key, url, relevance, links, max(id) FROM fetches WHERE relevance IS NOT NULL GROUP BY key"
+        for key, url, relevance, links, _ in self.db.execute(query):
+            yield key, url, relevance, array("q", links or b"")
+
+    def _lines(self, name: str) -> Iterator[dict[str, Any]]:
+        left = self.committed_length(name)
+        if left:
+            with (self.path / name).open("rb") as file:
+                for line in file:
+                    if (left := left - len(line)) < 0:
+                        return
+                    yield orjson.loads(line)
+
+
+def count_reasons(db: sqlite3.Connection) -> Counter[Reason]:
+    rows = db.execute(
+        """SELECT reason, count(*) FROM (
+               SELECT reason FROM (SELECT reason, max(id) FROM fetches GROUP BY key)
+               UNION ALL SELECT reason FROM refusals
+           ) WHERE reason IS NOT NULL GROUP BY reason"""
+    )
+    return Counter({Reason(reason): count for reason, count in rows})
