@@ -1,32 +1,35 @@
 """Gives each page its country and, where countries were asked for, keeps the crawl to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 
 from focused.countries.domains import country_of_domain, domain_evidence
 from focused.countries.evidence import CERTAIN, Evidence
-from focused.countries.hosts import Host
+from focused.countries.hosts import TRIES, Host
 from focused.countries.locator import Verdict, locate, page_evidence
 from focused.documents.kinds import HTML
 from focused.documents.model import Document
 from focused.documents.urls import host_of, hostname_of, site_of
 from focused.frontier.base import Frontier
 from focused.frontier.entry import Entry
+from focused.reasons import Reason, Refused
 
 
 class Border:
     """What it learns of hosts is kept in the frontier's notes: on disk, shared by workers, and there on a resume."""
 
-    def __init__(self, wanted: Sequence[str], frontier: Frontier) -> None:
-        self.wanted, self._frontier = sorted(wanted), frontier
+    def __init__(self, wanted: Sequence[str], frontier: Frontier, seed_hosts: Iterable[str], threshold: float) -> None:
+        self.wanted, self._frontier, self._threshold = sorted(wanted), frontier, threshold
+        self._seed_hosts = {hostname.removeprefix("www.") for hostname in seed_hosts}
 
-    def objection(self, entry: Entry) -> str | None:
-        """Why a link is not to be fetched. A seed always is, wherever it may be."""
-        if not self.wanted or entry.depth == 0:
+    def refusal(self, entry: Entry) -> Refused | None:
+        """A seed is fetched wherever it may be."""
+        if entry.parent is None:
             return None
         host = self._load(entry.url)
-        objection = host.objection(self.wanted)
-        return None if objection and self._may_be_an_exception(host, entry.anchor) else objection
+        if (objection := host.objection(self.wanted)) and not self._may_be_an_exception(host, entry.anchor):
+            return Refused(Reason.OTHER_COUNTRY, objection)
+        return None
 
     def judge(self, entry: Entry, document: Document, address: Evidence | None) -> Verdict:
         page = page_evidence(document, in_full=bool(self.wanted))
@@ -35,12 +38,24 @@ class Border:
         host = self._load(entry.url)
         verdict = locate(entry.url, page, address, host.evidence() or self._owner(entry, document))
         host.learn(page, is_home=not entry.url.split("/", 3)[3])
-        is_wanted = verdict.country in self.wanted
-        leads_on = not is_wanted and (self._leads_to_new_sites(document) or entry.depth == 0)
-        host.misses = 0 if is_wanted or leads_on else host.misses + 1
-        host.is_hub |= leads_on
-        self._frontier.save(self._note(entry.url), list(astuple(host))[1:])
+        if verdict.country in self.wanted:
+            host.misses = 0
+        elif self._leads_to_new_sites(document):
+            host.misses, host.is_hub = 0, True
+        else:
+            host.misses += 1
+        if host.undecided and host.verdict() in self.wanted:
+            self._fetch_again(host)
+        elif verdict.country not in self.wanted and not host.verdict() and len(host.undecided) < TRIES:
+            host.undecided.append([entry.url, entry.score, entry.depth, entry.parent, entry.anchor])
+        self._frontier.save(self._note(entry.url), astuple(host)[1:])
         return verdict
+
+    def _fetch_again(self, host: Host) -> None:
+        """A site may give its address only on a later page. The pages on topic that came before it are not lost."""
+        entries, host.undecided = [Entry(*fields) for fields in host.undecided], []
+        relevance = self._frontier.known([entry.url for entry in entries]).settled
+        self._frontier.requeue(entry for entry in entries if (relevance.get(entry.url) or 0) >= self._threshold)
 
     def _may_be_an_exception(self, host: Host, anchor: str) -> bool:
         """A few .edu sites are abroad. One is tried if the link to it names a wanted country or a place there."""
@@ -68,7 +83,9 @@ class Border:
         return bool(new)
 
     def _load(self, url: str) -> Host:
-        return Host(hostname_of(url), *(self._frontier.load(self._note(url)) or ()))
+        host = Host(hostname_of(url), *(self._frontier.load(self._note(url)) or ()))
+        host.is_hub |= host.name.removeprefix("www.") in self._seed_hosts
+        return host
 
     def _note(self, url: str) -> str:
         return f"country {','.join(self.wanted)} {host_of(url)}"

@@ -28,3 +28,11 @@ def winner(weights: Mapping[str, float]) -> str | None:
     """The country that has enough weight and a clear lead."""
     first, second, *_ = [*sorted(weights.values(), reverse=True), 0.0, 0.0]
     return max(weights, key=weights.__getitem__) if first >= ENOUGH and first - second >= LEAD else None
+
+
+def summary(country: str | None, evidence: Iterable[Evidence]) -> str:
+    """A verdict in one line, with its weightiest evidence."""
+    pieces = [piece for piece in evidence if piece.weight and country in (piece.country, None)]
+    best = sorted(pieces, key=lambda piece: -piece.weight)[:4]
+    grounds = "; ".join(f"{piece.kind} {piece.detail}{'' if country else f' for {piece.country}'}" for piece in best)
+    return f"{country or 'undecided'}: {grounds or 'no evidence'}"

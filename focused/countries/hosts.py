@@ -1,13 +1,16 @@
 """What a crawl has learnt of a host's country, and whether the host is worth another fetch."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from focused.countries.domains import country_of_domain, domain_evidence
 from focused.countries.evidence import CERTAIN, ENOUGH, Evidence, weigh, winner
 
 TRIES = 5  # pages in a row from an undecided host that are not from a wanted country
-HUB_TRIES = 10  # likewise from a seed's host, or one that has led to new sites of a wanted country
+HUB_TRIES = (
+    10  # likewise from a host that the user gave as a seed, or one that has led to new sites of a wanted country
+)
 PASSED_ON = 0.5  # the share of a page's weight that holds for its host; a home page passes on all of it
 MAX_WEIGHT = 4.0  # so that a page which is plainly from elsewhere can still say so
 
@@ -19,6 +22,7 @@ class Host:
     weight: float = 0.0
     misses: int = 0
     is_hub: bool = False
+    undecided: list[list[Any]] = field(default_factory=list)  # pages that came before it was known, as entries' fields
 
     def evidence(self) -> Evidence | None:
         return Evidence("site", self.country, round(self.weight, 2), self.name) if self.country else None

@@ -12,6 +12,7 @@ from focused.frontier.entry import Entry
 from focused.frontier.sqlite import SqliteFrontier
 from focused.store.database import open_database
 
+PORTAL = "http://portal.example/"
 DHAKA = "Dhaka, Bangladesh. +880 2 9551234"
 LONDON = "London, United Kingdom. +44 20 7946 0000"
 ABROAD = Evidence("address", "US", IN_HOSTING_COUNTRY, "192.0.2.1")
@@ -25,16 +26,17 @@ def frontier(tmp_path):
 
 @pytest.fixture
 def border(frontier):
-    return Border(["BD"], frontier)
+    return Border(["BD"], frontier, ["www.portal.co.uk"], 0.5)
 
 
-def visit(border, url, depth=1, parent=None, links=(), content_type="text/html", **fields):
+def visit(border, url, parent=PORTAL, links=(), content_type="text/html", **fields):
     document = Document(url, content_type, links=[Link(link) for link in links], **fields)
-    return border.judge(Entry(url, 1, depth, parent), document, ABROAD).country
+    return border.judge(Entry(url, 1, 1, parent), document, ABROAD).country
 
 
-def objection(border, url, depth=1, anchor=""):
-    return border.objection(Entry(url, 1, depth, anchor=anchor))
+def objection(border, url, parent=PORTAL, anchor=""):
+    refused = border.refusal(Entry(url, 1, 1, parent, anchor))
+    return refused and refused.detail
 
 
 def pages_until_refused(border, site, **page):
@@ -47,15 +49,14 @@ def pages_until_refused(border, site, **page):
 
 def test_a_foreign_domain_is_refused_unless_it_is_a_seed(border):
     assert objection(border, "http://bank.co.in/") == "bank.co.in is in IN"
-    assert not objection(border, "http://bank.co.in/", depth=0)
+    assert not objection(border, "http://bank.co.in/", parent=None)
     assert not any(objection(border, f"http://{host}/") for host in ("bank.com.bd", "bank.example", "bank.io"))
 
 
-def test_with_no_country_asked_for_nothing_is_refused_or_noted(frontier):
-    border = Border([], frontier)
+def test_with_no_country_asked_for_no_words_are_read_and_nothing_is_noted(frontier):
+    border = Border([], frontier, [], 0.5)
     assert visit(border, "http://bank.co.in/") == "IN"
     assert visit(border, "http://bank.example/", margins=DHAKA) == "US"
-    assert not objection(border, "http://bank.co.in/more")
     assert not frontier.db.execute("SELECT * FROM notes").fetchall()
 
 
@@ -85,13 +86,14 @@ def test_a_host_that_shows_nothing_has_a_few_tries(border):
 
 
 def test_a_foreign_seed_is_followed_for_a_while(border):
-    visit(border, "http://portal.co.uk/", depth=0)
     assert pages_until_refused(border, "http://portal.co.uk") == HUB_TRIES
 
 
 def test_a_foreign_hub_stays_open_while_it_leads_to_new_sites(border):
     for number in range(3 * HUB_TRIES):
-        assert visit(border, f"http://hub.example/list{number}", margins=LONDON, links=[f"http://s{number}.bd/"]) == "GB"
+        assert (
+            visit(border, f"http://hub.example/list{number}", margins=LONDON, links=[f"http://s{number}.bd/"]) == "GB"
+        )
         assert not objection(border, "http://hub.example/next")
     assert pages_until_refused(border, "http://hub.example", margins=LONDON, links=["http://s0.bd/"]) == HUB_TRIES
 

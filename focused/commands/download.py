@@ -1,0 +1,43 @@
+"""`scrapy download`: fetch what a crawl would otherwise lack or wait for."""
+
+from argparse import Namespace
+
+from focused.cli import BaseCommand
+from focused.errors import Mistake, did_you_mean
+from focused.terminal import printable
+
+
+class Command(BaseCommand):
+    def syntax(self) -> str:
+        return "[options] model|geoip ..."
+
+    def short_desc(self) -> str:
+        return "Download the sentence encoder (model) or a country database (geoip)"
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        downloads = {"model": self._model, "geoip": self._geoip}
+        names = [name.lower() for name in args]
+        if not names:
+            raise Mistake("say what to download: model, geoip or both")
+        for name in names:
+            if name not in downloads:
+                raise Mistake(f"there is no download called {name!r}; {did_you_mean(name, downloads)}")
+        for name in dict.fromkeys(names):
+            downloads[name]()
+
+    def _model(self) -> None:
+        from focused.relevance.encoder import download_encoder
+
+        print(printable(f"The encoder is ready in {download_encoder(self.config['FOCUSED_ENCODER'])}"))
+
+    def _geoip(self) -> None:
+        from focused.countries.dbip import CREDIT, download_database
+        from focused.identity import user_agent
+
+        assert self.settings is not None
+        config = self.config
+        path = download_database(config["FOCUSED_GEOIP_URL"], user_agent(self.settings))
+        print(printable(f"The country database is ready in {path}"))
+        print(CREDIT)
+        if config["FOCUSED_GEOIP_DB"]:
+            print("Crawls will use it once FOCUSED_GEOIP_DB is unset.")

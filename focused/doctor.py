@@ -1,0 +1,195 @@
+"""Checks of the install and of all that a crawl leans on. What they say is fit to paste into a bug report."""
+
+import os
+import platform
+import re
+import shutil
+import socket
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import partial
+from importlib import import_module, metadata
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from focused import __version__
+from focused.config import DEFAULTS
+from focused.errors import Failure, Mistake
+from focused.resources import bundled
+from focused.terminal import printable
+
+TIMEOUT = 5.0  # seconds for the proxy and for Redis to answer
+BROWSER_TIMEOUT = 30.0
+STALE_DAYS = 365  # from this age a GeoIP database is worth renewing
+
+# Those with compiled code, which is what breaks in a bad install.
+_NATIVE = ("ada_url", "msgpack", "numpy", "onnxruntime", "orjson", "pypdfium2", "selectolax", "Stemmer", "tokenizers")
+_EXTRAS = ("ddgs", "pyarrow", "redis", "scrapy_playwright", "scrapyd", "trafilatura")
+_CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=\S)\?\S+")
+
+Config = Mapping[str, Any]
+State = Literal["ok", "off", "note", "FAIL"]
+Results = Iterator[tuple[State, str]]
+
+
+class Finding(NamedTuple):
+    subject: str
+    state: State
+    detail: str
+
+
+def examine(config: Config, user_agent: str) -> Iterator[Finding]:
+    checks: dict[str, Callable[[Config], Results]] = {
+        "install": _install,
+        "settings": _settings,
+        "model": _model,
+        "browser": _browser,
+        "geoip": _geoip,
+        "proxy": _proxy,
+        "redis": _redis,
+        "providers": partial(_providers, user_agent=user_agent),
+    }
+    for subject, check in checks.items():
+        try:
+            for state, detail in check(config):
+                yield Finding(subject, state, _redacted(detail))
+        except (Mistake, Failure) as error:
+            yield Finding(subject, "FAIL", _redacted(str(error)))
+        except Exception as error:  # noqa: BLE001 (a broken library is a finding, and the other checks go on)
+            first_line = str(error).strip().partition("\n")[0]
+            yield Finding(subject, "FAIL", _redacted(f"{type(error).__name__}: {first_line}"))
+
+
+def _redacted(text: str) -> str:
+    """Without keys, URLs' credentials and queries, or the name of the user's home folder."""
+    if key := os.environ.get("BRAVE_API_KEY", "").strip():
+        text = text.replace(key, "***")
+    if len(home := str(Path.home())) > 1:
+        text = text.replace(home + os.sep, "~" + os.sep)
+    return printable(_CREDENTIALS.sub("", text), 300)
+
+
+def _install(config: Config) -> Results:
+    versions = f"focused {__version__}, Scrapy {metadata.version('scrapy')}, Python {platform.python_version()}"
+    yield "ok", f"{versions}, SQLite {sqlite3.sqlite_version}, {platform.system()} {platform.machine()}"
+    for name in _NATIVE:
+        import_module(name)
+    with closing(sqlite3.connect(":memory:")) as database:
+        if not database.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]:
+            yield "FAIL", "this SQLite lacks FTS5, which the search index needs"
+    if not all(bundled(folder).is_dir() for folder in ("data", "models")):
+        yield "FAIL", "the bundled data or models are missing; install the package again"
+    extras = [f"{name} {metadata.version(name)}" for name in _EXTRAS if find_spec(name)]
+    yield "ok", f"extras: {', '.join(extras) or 'none'}"
+
+
+def _settings(config: Config) -> Results:
+    """Only names, since a value may be private."""
+    defaults = DEFAULTS | {"FOCUSED_SEARCH": [DEFAULTS["FOCUSED_SEARCH"]]}
+    changed = [name for name, value in config.items() if value != defaults[name]]
+    yield "ok", f"changed: {', '.join(changed)}" if changed else "all at their defaults"
+    if not config["FOCUSED_CONTACT"]:
+        yield "note", "FOCUSED_CONTACT is unset, so site owners cannot reach you and Wikipedia allows fewer requests"
+
+
+def _model(config: Config) -> Results:
+    from focused.relevance.encoder import load_encoder
+
+    if config["FOCUSED_RELEVANCE"] == "lexical":
+        yield "off", "lexical relevance needs no model"
+        return
+    try:
+        encoder = load_encoder(config["FOCUSED_ENCODER"], download=False)
+    except Failure as failure:
+        yield "note", str(failure)
+        return
+    vectors = encoder.encode(["a boat", "a ship", "income tax"])
+    works = vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
+    outcome = "encodes text" if works else "does not tell like words from unlike"
+    yield "ok" if works else "FAIL", f"{config['FOCUSED_ENCODER']} {outcome} ({vectors.shape[1]} dimensions)"
+
+
+def _browser(config: Config) -> Results:
+    lacking: State = "off" if config["FOCUSED_RENDER"] == "never" else "FAIL"
+    if not find_spec("scrapy_playwright"):
+        yield lacking, "rendering needs the extra: pip install 'focused[render]'"
+        return
+    from playwright.sync_api import sync_playwright
+
+    if not (path := shutil.which(config["FOCUSED_BROWSER"] or "chromium")):
+        yield lacking, "no Chromium was found; install one, or name it in FOCUSED_BROWSER"
+        return
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, timeout=BROWSER_TIMEOUT * 1000)
+        yield "ok", f"Chromium {browser.version} starts ({path})"
+
+
+def _geoip(config: Config) -> Results:
+    from focused.countries.geoip import GeoIP, database_path
+
+    if not (path := database_path(config["FOCUSED_GEOIP_DB"])):
+        yield "off", "no database; `scrapy download geoip` fetches one"
+        return
+    with closing(GeoIP(path)) as database:
+        built = datetime.fromtimestamp(database.built, UTC)
+    is_stale = (datetime.now(UTC) - built).days > STALE_DAYS
+    advice = "; it is old, and `scrapy download geoip` fetches a new one" if is_stale else ""
+    yield "note" if is_stale else "ok", f"{database.kind} of {built:%Y-%m-%d} ({path}){advice}"
+
+
+def _proxy(config: Config) -> Results:
+    proxies = {f"{scheme}_proxy": url for scheme, url in getproxies().items() if scheme in ("http", "https")}
+    if not proxies:
+        yield "off", "neither http_proxy nor https_proxy is set"
+    for variable, url in proxies.items():
+        try:
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            host, port = parts.hostname, parts.port or {"http": 80, "https": 443}[parts.scheme]
+        except (ValueError, KeyError):
+            host = None
+        if not host or parts.scheme not in ("http", "https") or "@" in parts.path + parts.query + parts.fragment:
+            yield "FAIL", f"{variable} is no URL of the form http://host:port"
+            continue
+        try:
+            socket.create_connection((host, port), TIMEOUT).close()
+        except OSError as error:
+            yield "FAIL", f"{variable}: {host}:{port} takes no connection ({error.strerror or 'timed out'})"
+        else:
+            yield "ok", f"{variable}: {host}:{port} takes connections"
+
+
+def _redis(config: Config) -> Results:
+    if not (url := config["FOCUSED_REDIS_URL"]):
+        yield "off", "FOCUSED_REDIS_URL is unset"
+        return
+    if not find_spec("redis"):
+        raise Failure("FOCUSED_REDIS_URL needs the extra: pip install 'focused[redis]'")
+    import redis
+
+    try:
+        client = redis.Redis.from_url(url, socket_timeout=TIMEOUT, socket_connect_timeout=TIMEOUT, retry=None)
+    except (ValueError, TypeError):  # its message may quote a part of the password
+        raise Mistake("FOCUSED_REDIS_URL is no URL of the form redis://host:port/0") from None
+    try:
+        with client:
+            server: Any = client.info("server")
+    except redis.AuthenticationError:
+        raise Failure("the server refuses the user name or password") from None
+    except (redis.ConnectionError, redis.TimeoutError):
+        raise Failure("no Redis server answers at FOCUSED_REDIS_URL") from None
+    yield "ok", f"Redis {server['redis_version']} answers"
+
+
+def _providers(config: Config, user_agent: str) -> Results:
+    from focused.seeds.searcher import Searcher
+
+    if not config["FOCUSED_SEARCH"]:
+        yield "off", "FOCUSED_SEARCH is none, so a crawl needs seeds"
+    with closing(Searcher(config, user_agent)) as searcher:
+        for check in searcher.check():
+            yield "ok" if check.works else "FAIL", f"{check.provider}: {check.detail}"

@@ -1,0 +1,56 @@
+"""Gives each page its country, with the evidence, and keeps a crawl to the countries that were asked for."""
+
+import logging
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from focused.countries.border import Border
+from focused.countries.evidence import Evidence, summary
+from focused.countries.geoip import behind_cdn, open_database
+from focused.crawl.fetch import Fetch
+from focused.middlewares.base import Middleware, fetch_of
+from focused.reasons import Reason
+
+logger = logging.getLogger(__name__)
+
+
+class CountryMiddleware(Middleware):
+    """Foreign hosts are refused as a rule of the scope, so their links are neither scored nor queued."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        job, config = self.crawl.job, self.crawl.config
+        self.border = Border(job.countries, self.crawl.frontier, job.named_hosts, config["FOCUSED_KEEP_THRESHOLD"])
+        self.database = open_database(config["FOCUSED_GEOIP_DB"])
+        self._explains = bool(job.countries or config["FOCUSED_GEOIP_DB"])
+        if job.countries:
+            self.crawl.scope.rules.append(self.border.refusal)
+        if self.database:
+            crawler.signals.connect(self.database.close, signals.engine_stopped)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        fetch = fetch_of(request)
+        if not fetch or not fetch.document:
+            return response
+        fetch.country, evidence = self.border.judge(fetch.entry, fetch.document, self._address(fetch))
+        fetch.country_evidence = [piece._asdict() for piece in evidence]
+        if self.border.wanted and fetch.country not in self.border.wanted:
+            fetch.reason, fetch.detail = Reason.OTHER_COUNTRY, summary(fetch.country, evidence)
+        return response
+
+    def _address(self, fetch: Fetch) -> Evidence | None:
+        if self.database and fetch.address:
+            return self.database.evidence(fetch.address, behind_cdn(fetch.headers))
+        if self._explains:
+            self._explains = False
+            logger.warning("%s, so countries are told by the other evidence: host names and pages", self._cause(fetch))
+        return None
+
+    def _cause(self, fetch: Fetch) -> str:
+        if self.crawl.job.replay:
+            return "a replay has no server addresses"
+        if not fetch.address:
+            return "behind a proxy the servers' addresses are unknown"
+        return "there is no GeoIP database (`scrapy download geoip` fetches one)"
