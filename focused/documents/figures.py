@@ -16,7 +16,8 @@ _DATE = re.compile(
     r"(?<![\d.,])(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?(?:t[\d:.+z-]+|日)?|\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)\b"
     r"|\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?"
     rf"|\d\d?(?:st|nd|rd|th|\.| de)?[ -]{_MONTH}(?:(?:,| de)?[ -]\d{{4}})?|\d\d?\.? [^\W\d]{{3,12}},? (?:19|20)\d\d\b)"
-    rf"|\b(?:{_MONTH} (?:\d\d?(?:st|nd|rd|th)?\b(?![.,]\d),? ?)?(?:\d{{4}}|(?<=[\dhtd ]))"
+    rf"|\b(?:{_MONTH} +\d\d? \d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?\d{{4}}"
+    rf"|{_MONTH} (?:\d\d?(?:st|nd|rd|th)?\b(?![.,]\d),? ?)?(?:\d{{4}}|(?<=[\dhtd ]))"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b)"
 )
 _COUNTED = (

@@ -5,6 +5,7 @@ multiprocessing would import the main script anew, and forking is unsafe among t
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -108,6 +109,7 @@ def serve() -> None:
 
         with suppress(ValueError, OSError):  # a lower limit is in force
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    gc.set_threshold(100_000)  # a large file makes millions of objects, and few cycles
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         function, arguments, timeout = pickle.load(sys.stdin.buffer)
         _die_in(int(timeout) + 5)

@@ -71,7 +71,7 @@ def sniff(body: bytes, content_type: str) -> str:
     if signature := _SIGNATURE.match(head):
         return list(_SIGNATURES)[(signature.lastindex or 1) - 1]
     if head.startswith(b"PK\3\4"):
-        return DOCX if b"word/document" in body else XLSX if b"xl/workbook.xml" in body else "application/zip"
+        return _zip_type(body, declared)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         return _compound_type(body, declared)
     tag = _FIRST_TAG.match(head)
@@ -80,6 +80,14 @@ def sniff(body: bytes, content_type: str) -> str:
     if not tag and (len(head) - len(head.translate(None, _CONTROLS))) * 50 > len(head) + 100:
         return declared if declared.startswith(MEDIA) or declared in (PDF, DOCX, XLSX) else BINARY
     return _text_type(tag[1].lower() if tag else b"", declared)
+
+
+def _zip_type(body: bytes, declared: str) -> str:
+    if b"word/document" in body:
+        return DOCX
+    if b"xl/workbook.xml" in body:
+        return XLSX
+    return declared if declared in (DOCX, XLSX) else "application/zip"
 
 
 def _compound_type(body: bytes, declared: str) -> str:

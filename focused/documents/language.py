@@ -1,4 +1,4 @@
-"""Which language a text is in: by its script, then by its commonest words and its own letters."""
+"""Which language a text is in: by its script, then by its commonest words, then by their spelling."""
 
 import re
 import unicodedata
@@ -9,11 +9,11 @@ _SAMPLE = 300  # characters from each of three places
 _FEW_WORDS = 12
 
 _BY_SCRIPT = {
-    **{"GREEK": "el", "HEBREW": "he", "ARMENIAN": "hy", "GEORGIAN": "ka", "BENGALI": "bn", "GURMUKHI": "pa"},
-    **{"GUJARATI": "gu", "ORIYA": "or", "TAMIL": "ta", "TELUGU": "te", "KANNADA": "kn", "MALAYALAM": "ml"},
-    **{"SINHALA": "si", "THAI": "th", "LAO": "lo", "TIBETAN": "bo", "MYANMAR": "my", "KHMER": "km", "ETHIOPIC": "am"},
-    **{"HANGUL": "ko", "THAANA": "dv"},
-}
+    "GREEK": "el", "HEBREW": "he", "ARMENIAN": "hy", "GEORGIAN": "ka", "BENGALI": "bn", "GURMUKHI": "pa",
+    "GUJARATI": "gu", "ORIYA": "or", "TAMIL": "ta", "TELUGU": "te", "KANNADA": "kn", "MALAYALAM": "ml",
+    "SINHALA": "si", "THAI": "th", "LAO": "lo", "TIBETAN": "bo", "MYANMAR": "my", "KHMER": "km", "ETHIOPIC": "am",
+    "HANGUL": "ko", "THAANA": "dv",
+}  # fmt: skip
 # Where languages share a script: each one's commonest words, then the letters that few others have.
 _SIGNS = {
     "en": ("the of and to in is that for with are was on as by it this from be or at an a which not you have", ""),
@@ -60,12 +60,12 @@ _SIGNS = {
 }
 # Languages that are taken for a listed neighbour, so a page that declares one is believed.
 _MISTAKEN_FOR = {
-    **{"ms": "id", "bs": "hr", "sr": "hr bg", "nn": "no da", "no": "da", "da": "no", "gl": "es pt", "af": "nl"},
-    **{"as": "bn", "yi": "he", "ti": "am", "mk": "sr bg", "be": "ru uk", "az": "tr", "ps": "fa ur", "mn": "ru kk"},
-    **{"ky": "ru kk", "tg": "ru", "ja": "zh", "sa": "hi", "ku": "tr fa", "lb": "de", "fo": "is", "fy": "nl"},
-}
+    "ms": "id", "bs": "hr", "sr": "hr bg", "nn": "no da", "no": "da", "da": "no", "gl": "es pt", "af": "nl",
+    "as": "bn", "yi": "he", "ti": "am", "mk": "sr bg", "be": "ru uk", "az": "tr", "ps": "fa ur", "mn": "ru kk",
+    "ky": "ru kk", "tg": "ru", "ja": "zh", "sa": "hi", "ku": "tr fa", "lb": "de", "fo": "is", "fy": "nl",
+}  # fmt: skip
 _RENAMED = {"nb": "no", "iw": "he", "in": "id", "fil": "tl", "jp": "ja", "cz": "cs", "cn": "zh"}
-_TO_SPACES = re.compile(r"""[.,;:!?()"“”«»،।]""")
+_TO_SPACES = re.compile(r"""[.,;:!?()"“”«»،।'’/-]""")
 _ASCII_LETTERS = bytes([*range(65, 91), *range(97, 123)])
 _BEYOND_ASCII = re.compile(r"[^\0-\xbf\u2000-\u2bff]")
 
@@ -84,25 +84,40 @@ _BY_WORD, _BY_LETTER = _languages_by_sign()
 
 
 def detect(text: str) -> str | None:
-    """An ISO 639-1 code, or None when unsure, as it mostly is of a few words in Latin letters."""
+    """An ISO 639-1 code, or None when unsure."""
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[len(text) * fifth // 5 :][:_SAMPLE] for fifth in (1, 2, 3))
     letters = [] if text.isascii() else _BEYOND_ASCII.findall(text)
     script = _main_script(text, letters)
-    if script in ("HIRAGANA", "KATAKANA", "CJK"):
-        kana = sum("\u3040" < letter < "\u3100" for letter in letters)
-        return "ja" if kana * 20 > len(letters) else "zh" if len(letters) > _FEW_WORDS else None
+    if script == "CJK":
+        return _chinese_or_japanese([letter for letter in letters if _script_of(letter) == "CJK"])
     if script in _BY_SCRIPT:
         return _BY_SCRIPT[script]
     words = _TO_SPACES.sub(" ", text).split()
     if script != "LATIN":
         words = [word for word in words if not word.isascii()]
-    if len(words) > _FEW_WORDS:
-        return _vote(" ".join(words).lower().split(), letters, least=3, lead=1.1)
-    if script == "LATIN":  # names such as El Niño say nothing, nor do the ends of "op amps" and "per capita"
-        letters = [letter for word in words if word.islower() for letter in word]
-        words = [word for word in words[1:-1] if word.islower()]
-    return _vote(words, letters, least=1, lead=1.5)
+    if (len(words) > _FEW_WORDS or script == "DEVANAGARI") and (
+        language := _vote(list(map(str.lower, words)), letters)
+    ):
+        return language
+    if script not in ("LATIN", "CYRILLIC", "ARABIC"):
+        return None
+    from focused.documents.spelling import by_spelling
+
+    return by_spelling(list(filter(str.isalpha, words))[: 2 * _FEW_WORDS])
+
+
+def _chinese_or_japanese(letters: list[str]) -> str | None:
+    """By kana or, in a few words without any, by forms of characters that only one of the two uses."""
+    if sum("\u3040" < letter < "\u3100" for letter in letters) * 20 > len(letters):
+        return "ja"
+    if len(letters) > _FEW_WORDS or not all(letter.encode("shift_jis", "ignore") for letter in letters):
+        return "zh"
+    return (
+        None
+        if all(letter.encode("gb2312", "ignore") or letter.encode("big5", "ignore") for letter in letters)
+        else "ja"
+    )
 
 
 def _main_script(text: str, letters: list[str]) -> str:
@@ -112,16 +127,17 @@ def _main_script(text: str, letters: list[str]) -> str:
     script, count = Counter(map(_script_of, letters)).most_common(1)[0]
     encoded = text.encode(errors="replace")
     latin = len(encoded) - len(encoded.translate(None, _ASCII_LETTERS))
-    return script if count * (5 if script in ("CJK", "HIRAGANA", "KATAKANA", "HANGUL") else 2) > latin else "LATIN"
+    return script if count * (5 if script in ("CJK", "HANGUL") else 2) > latin else "LATIN"
 
 
 @lru_cache(maxsize=10_000)
 def _script_of(letter: str) -> str:
-    return unicodedata.name(letter, "").partition(" ")[0]
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return "CJK" if script.startswith(("HIRAGANA", "KATAKANA")) else script
 
 
-def _vote(words: list[str], letters: list[str], least: int, lead: float) -> str | None:
-    """The language with at least so many distinct signs, if it leads the next by that factor."""
+def _vote(words: list[str], letters: list[str]) -> str | None:
+    """The language that shows several of its signs, if it leads the next."""
     scores: defaultdict[str, float] = defaultdict(float)
     signs: defaultdict[str, int] = defaultdict(int)
     for table, found in ((_BY_WORD, words), (_BY_LETTER, letters)):
@@ -131,8 +147,8 @@ def _vote(words: list[str], letters: list[str], least: int, lead: float) -> str 
                 scores[language] += weight
                 signs[language] += 1
     best, *others = sorted(scores, key=scores.__getitem__, reverse=True) or [""]
-    is_clear = scores[best] >= least / 2 and (not others or scores[best] >= lead * scores[others[0]])
-    return best if is_clear and signs[best] >= max(least, len(words) // 40) else None
+    is_clear = not others or scores[best] >= 1.2 * scores[others[0]]
+    return best if is_clear and signs[best] >= min(3 + len(words) // 60, len(words) // 4 + 1) else None
 
 
 def language_of(text: str, locales: list[str]) -> str | None:

@@ -8,7 +8,7 @@ from focused.documents import kinds
 from focused.documents.isolation import isolated
 from focused.documents.language import language_of
 from focused.documents.model import MAX_ANCHOR, MAX_LINKS, Document, Link
-from focused.documents.pages.limits import is_ordinary
+from focused.documents.pages.limits import check_markup, is_ordinary
 from focused.documents.pages.page import read_page
 from focused.documents.statements import apply_headers
 from focused.documents.text import clean, links_in, squeeze
@@ -57,7 +57,7 @@ def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _
     elif kind == kinds.HTML and is_ordinary(body):
         document = read_page(url, body, declared, options.agent, options.extractor)
     elif kind == kinds.HTML:
-        document = isolated(read_page, url, body, declared, options.agent, options.extractor, timeout=options.timeout)
+        document = isolated(_read_outsize_page, url, body, declared, options, timeout=options.timeout)
     elif kind in (kinds.TEXT, kinds.CSV) and len(body) <= _QUICK_SIZE:
         document = _read_file(url, body, kind, declared, options.max_pages)
     else:
@@ -65,6 +65,11 @@ def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _
     apply_headers(document, headers, options.agent)
     document.language = language_of(document.text or document.margins, document.locales)
     return document
+
+
+def _read_outsize_page(url: str, body: bytes, declared: str, options: Options) -> Document:
+    check_markup(body)
+    return read_page(url, body, declared, options.agent, options.extractor)
 
 
 def _read_file(url: str, body: bytes, kind: str, declared: str, max_pages: int) -> Document:

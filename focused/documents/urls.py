@@ -129,9 +129,9 @@ def is_social_action(url: str) -> bool:
 
 _EXTENSIONS = {
     "image": "apng avif bmp eps gif heic ico jfif jpe jpeg jpg png psd svg svgz tif tiff webp xbm xpm",
-    "audio": "aac aif aiff au flac m4a mid midi mp3 oga ogg opus ra ram wav wma",
+    "audio": "aac aif aiff flac m4a mid midi mp3 oga ogg opus ra ram wav wma",
     "video": "3gp asf avi flv m3u8 m4v mkv mov mp4 mpeg mpg ogv qt rm webm wmv",
-    "other": "7z apk bin bz2 cab class css deb dll dmg doc dvi eot epub exe gz img iso jar js mjs msi odp ods odt otf"
+    "other": "7z apk bin bz2 cab class css deb dll dmg doc dvi eot epub exe gz img iso jar msi odp ods odt otf"
     " pps ppt pptx ps rar rpm rtf swf tar tgz torrent ttf wasm whl woff woff2 xz z zip zst",
 }
 _MEDIA_KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for extension in extensions.split()}

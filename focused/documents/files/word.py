@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any, TypeAlias
 from zipfile import ZipFile
 
 from lxml import etree
@@ -16,7 +17,7 @@ from focused.documents.urls import canonical
 _TEXT_PARTS = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _FIELD_LINK = re.compile(r'HYPERLINK\s+"(http[^"]+)"')
 
-Element = etree._Element  # noqa: SLF001  # lxml's only name for the type
+Element: TypeAlias = Any  # lxml is untyped
 
 
 def read_docx(url: str, body: bytes) -> Document:

@@ -4,13 +4,14 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from focused.documents.pages.layout import Box
+from focused.documents.pages.layout import HEADINGS, Box
 
 
 class Hint(Enum):
     CONTENT = auto()  # named as the article's body
     MARGIN = auto()  # a menu, footer, share bar or the like, though a page's wrapper is often named so too
-    NEVER = auto()  # comments, consent notices and the like, which may well be longer than the article
+    NOTICE = auto()  # on cookies and consent; it may well be longer than the article
+    COMMENTS = auto()  # likewise, but in a forum they are the content
 
 
 _BY_TAG = dict.fromkeys(
@@ -20,7 +21,8 @@ _BY_ROLE = dict.fromkeys(
     ("navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog", "alertdialog"),
     Hint.MARGIN,
 )
-_NEVER = re.compile(r"comments?(?!ary)|kommentar(?:e|list)|disqus|respond|cookie|consent|gdpr|cmplz|borlabs")
+_COMMENTS = re.compile(r"comment(?!ary)|kommentar(?:e|list)|disqus")
+_NOTICE = re.compile(r"cookie|consent|gdpr|cmplz|borlabs|^respond$")
 _MARGIN = re.compile(
     r"foot(?!note|ball)|side-?bar|navi|navbar|menu|breadcrumb|masthead|related|recommend|share|sharing|social|newsletter"
     r"|subscri|widget|banner|advert|sponsor|promo|popup|modal|overlay|pagina|pager|teaser(?!-?text)|author|byline|copyright"
@@ -46,21 +48,29 @@ def hint_of(box: Box) -> Hint | None:
         return Hint.MARGIN
     if attributes.get("itemprop") == "articleBody":
         return Hint.CONTENT
-    # Manuals make a section's id of its heading, which may be about cookies or menus.
-    identifier = "" if box.tag in _NAMED_BY_SUBJECT or attributes.get("class") == "section" else attributes.get("id")
+    identifier = attributes.get("id")
+    if identifier and _is_named_by_subject(box, identifier):
+        identifier = ""
     named = _hint_in(f"{attributes.get('class') or ''} {identifier or ''}"[:300])
-    if named is Hint.NEVER:
+    if named in (Hint.NOTICE, Hint.COMMENTS):
         return named
     return _BY_TAG.get(box.tag) or _BY_ROLE.get(attributes.get("role") or "") or named
 
 
-_NAMED_BY_SUBJECT = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "section"))
+def _is_named_by_subject(box: Box, identifier: str) -> bool:
+    """Manuals make a section's id of its heading, which may be about cookies or menus."""
+    if box.tag in HEADINGS or box.tag == "dt":
+        return True
+    classes = box.attributes.get("class")
+    return classes in ("section", "sect1", "sect2", "sect3") or (
+        box.tag == "section" and not classes and identifier != "comments"
+    )
 
 
 @lru_cache(maxsize=20_000)
 def _hint_in(names: str) -> Hint | None:
     hints = set(map(_hint_of_name, names.split()))
-    return next((hint for hint in (Hint.NEVER, Hint.MARGIN, Hint.CONTENT) if hint in hints), None)
+    return next((hint for hint in (Hint.NOTICE, Hint.COMMENTS, Hint.MARGIN, Hint.CONTENT) if hint in hints), None)
 
 
 @lru_cache(maxsize=20_000)
@@ -68,8 +78,10 @@ def _hint_of_name(name: str) -> Hint | None:
     name = _CAMEL.sub("-", name).lower()
     if _DESCRIPTIVE.match(name) and not name.startswith(("author-b", "author-i", "author-d")):
         return None
-    if _NEVER.search(name):
-        return Hint.NEVER
+    if _NOTICE.search(name):
+        return Hint.NOTICE
+    if _COMMENTS.search(name):
+        return Hint.COMMENTS
     if _MARGIN.search(name):
         return Hint.MARGIN
     return Hint.CONTENT if _CONTENT.search(name) else None

@@ -118,6 +118,8 @@ class _Walk:
         attributes = node.attributes
         if "href" not in attributes:
             return _nothing
+        if (before := node.prev) is not None and before.tag == "a":  # style sheets set such links apart
+            self.pieces.append(" ")
         child = node.first_child
         if child is not None and child.next is None and child.tag == "-text":  # most links are just text
             text = child.text_content or ""
@@ -126,18 +128,22 @@ class _Walk:
                 self.linked += len(text.strip())
             self.anchors.append((node, attributes, text))
             return None
-        first_piece, first_block, anchors = len(self.pieces), len(self.layout.blocks), self.anchors
-        place = len(anchors)
+        first_piece, first_block = len(self.pieces), len(self.layout.blocks)
+        ends_line = bool(
+            self.anchors or "".join(self.pieces[-3:]).strip()
+        )  # if it wraps blocks, the first is not its own
+        anchors, place = self.anchors, len(self.anchors)
         anchors.append((node, attributes, ""))
         self.open_links += 1
 
         def close() -> None:
             self.open_links -= 1
-            whole = anchors is self.anchors  # else it wraps blocks, as a teaser card does
-            text = squeeze("".join(self.pieces[first_piece if whole else 0 :]))
+            is_inline = anchors is self.anchors  # else it wraps blocks, as a teaser card does
+            text = squeeze("".join(self.pieces[first_piece if is_inline else 0 :]))
             self.linked += len(text)
-            if not whole:
-                text = " ".join([*(block.text for block in self.layout.blocks[first_block : first_block + 8]), text])
+            if not is_inline:
+                wrapped = self.layout.blocks[first_block + ends_line : first_block + 8]
+                text = " ".join([*(block.text for block in wrapped), text])
             anchors[place] = (node, attributes, text)
 
         return close
@@ -168,6 +174,8 @@ class _Walk:
             return False
         text = "".join(self.pieces)
         self.pieces.clear()
+        if text.isspace() and not self.anchors:
+            return False
         text = text.rstrip().lstrip("\n") if self.open_pres else squeeze(text)
         if not text and not self.anchors:
             return False

@@ -100,6 +100,6 @@ def _caption(node: LexborNode) -> str:
     for _ in range(4):
         if node.tag == "figure" and (caption := node.css_first("figcaption")):
             return caption.text()
-        title = title or node.attrs.get("title") or ""
+        title = title or node.attributes.get("title") or ""
         node = node.parent or node
     return title

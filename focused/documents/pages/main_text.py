@@ -43,6 +43,8 @@ def divide(layout: Layout) -> Division:
     prose = [0 if is_listed else _prose_in(block) for block, is_listed in zip(blocks, listed, strict=True)]
     hints = [(box, hint) for box in layout.boxes if box.end > box.start and (hint := hint_of(box))]
     marginal = _marginal(layout, hints, prose)
+    if sum(prose) - sum(compress(prose, marginal)) < HUB:  # perhaps a discussion, with nothing but comments
+        marginal = _marginal(layout, [(box, hint) for box, hint in hints if hint is not Hint.COMMENTS], prose)
     worth = [
         -MARGIN_COST * len(block.text) if is_margin else -LINK_COST * len(block.text) if is_listed else amount
         for block, amount, is_margin, is_listed in zip(blocks, prose, marginal, listed, strict=True)
@@ -57,8 +59,6 @@ def divide(layout: Layout) -> Division:
     _drop_bare_headings(blocks, kept)
     if _is_hub(blocks, prose, kept, marginal):
         kept = in_main = [not is_margin for is_margin in marginal]
-        if not any(block.text for block in compress(blocks, kept)):
-            kept = [True] * len(blocks)
     margins = (block for block, keep in zip(blocks, kept, strict=True) if not keep)
     return Division(_joined(compress(blocks, kept)), _joined(margins), in_main)
 
@@ -84,12 +84,14 @@ def _marginal(layout: Layout, hints: list[tuple[Box, Hint]], prose: list[float])
     starts = {box.start for box in layout.boxes if box.tag in ("h1", "main") and box.end > box.start}
     starts |= {box.start for box, hint in hints if hint is Hint.CONTENT}
     landmarks = _Totals([place in starts for place in range(len(prose))])
-    for kind in (Hint.NEVER, Hint.MARGIN):
+    for kind in (Hint.COMMENTS, Hint.NOTICE, Hint.MARGIN):
+        if not (boxes := [box for box, hint in hints if hint is kind]):
+            continue
         left = _Totals([0 if gone else amount for amount, gone in zip(prose, marginal, strict=True)])
-        for box in (box for box, hint in hints if hint is kind):
+        for box in boxes:
             if landmarks.of(box):
                 is_wrapper = left.of(box) > 0.3 * left.whole
-            elif kind is Hint.NEVER or box.tag in ("nav", "footer", "aside"):
+            elif kind is not Hint.MARGIN or box.tag in ("nav", "footer", "aside"):
                 is_wrapper = not starts and left.of(box) > max(0.95 * left.whole, 3 * HUB)
             else:
                 is_wrapper = left.of(box) > max(0.5 * left.whole, HUB)
@@ -100,7 +102,7 @@ def _marginal(layout: Layout, hints: list[tuple[Box, Hint]], prose: list[float])
 
 def _main_box(layout: Layout, hints: list[tuple[Box, Hint]], worth: list[float]) -> Box:
     """The worthiest box, unless one that is named as the content has most of its prose."""
-    net, gross = _Totals(worth), _Totals([amount if amount > 0 else 0 for amount in worth])
+    net, gross = _Totals(worth), _Totals([max(amount, 0) for amount in worth])
     holders = [box for box in layout.boxes if box.tag not in _PARTS_OF_PROSE and box.tag not in HEADINGS]
     best = max(holders, key=net.of)
     named = [box for box, hint in hints if hint is Hint.CONTENT]
@@ -144,4 +146,4 @@ def _joined(blocks: Iterable[Block]) -> str:
     for block in blocks:
         if block.text:
             pieces += ("\n" if block.runs_on else "\n\n", block.text)
-    return "".join(pieces[1:]).replace("\xad", "")
+    return "".join(pieces[1:]).replace("\xad", "").replace("\ufeff", "")

@@ -8,7 +8,6 @@ from focused.documents.kinds import HTML
 from focused.documents.model import Document
 from focused.documents.pages.head import add_statements
 from focused.documents.pages.layout import Block, Layout, lay_out
-from focused.documents.pages.limits import check_nesting
 from focused.documents.pages.links import Base, add_links, find_media
 from focused.documents.pages.main_text import divide
 from focused.documents.pages.walls import find_wall, is_shell
@@ -32,13 +31,14 @@ def read_page(url: str, body: bytes, content_type: str, agent: str, extractor: s
         document.forms = read_forms(tree, base.url)
     document.wall = find_wall(document, layout, markup)
     document.is_shell = is_shell(document, layout)
+    if not document.text and not document.is_shell:  # the margins are all that it has
+        document.text, document.margins = document.margins, ""
     if extractor == "trafilatura" and not document.wall:
         document.text = _text_by_trafilatura(markup) or document.text
     return document
 
 
 def _parse(markup: str) -> tuple[LexborHTMLParser, LexborNode]:
-    check_nesting(markup)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root is not None  # the parser makes one for any input
     return tree, tree.root

@@ -1,0 +1,75 @@
+"""What reading costs, beside Scrapy's own parser, and how hostile files end: `python -m tests.benchmarks.reading`."""
+
+import time
+from base64 import b64decode
+from itertools import islice
+from pathlib import Path
+
+from scrapy.http import HtmlResponse
+from scrapy.linkextractors import LinkExtractor
+from warcio import ArchiveIterator
+
+from focused.documents.reading import read
+from focused.documents.simhash import fingerprint
+from focused.reasons import Refused
+from tests.benchmarks import extraction
+from tests.support import files
+from tests.support.needs import SHARED
+from tests.support.reading import PROSE, URL
+
+HTML = {"content-type": "text/html"}
+
+
+def web(name):
+    with (SHARED / "webs" / f"{name}.warc.gz").open("rb") as archive:
+        replies = (record for record in ArchiveIterator(archive) if record.rec_type == "response")
+        return [record.content_stream().read() for record in islice(replies, 0, None, 8)]
+
+
+def ordinary():
+    yield "wiki", web("wiki")
+    yield "campus", web("campus")
+    yield "news and blogs", [b64decode(page["html_b64"]) for page in extraction.pages()[::4]]
+    for name, folder in (("PostgreSQL manual", "postgresql-doc-15/html"), ("Python manual", "python3.11/html/library")):
+        if found := sorted(Path("/usr/share/doc", folder).glob("*.html"))[::8]:
+            yield name, [page.read_bytes() for page in found]
+
+
+def hostile():
+    yield "100,000 nested <div>", "<div>" * 100_000
+    yield "24,000 nested <div>", "<div>" * 24_000
+    yield "100,000 nested tables", "<table><tr><td>" * 100_000
+    yield "100,000 links", "".join(f'<li><a href="/{n}">Reef {n}</a>' for n in range(100_000))
+    yield "100,000 links in a line", "".join(f'<a href="/{n}"><b>Reef {n}</b></a> ' for n in range(100_000))
+    yield "200,000 attributes", "<p " + " ".join(f"a{n}" for n in range(200_000)) + ">"
+    yield "formatting left open", "<p>" + "".join(f"<b id={n}>" for n in range(8000)) + "<p>x" * 8000
+    yield "a page of 30 MB", f"<p>{PROSE}" * 100_000
+    yield "a page of 100 MB", f"<p>{PROSE}" * 340_000
+    yield "a DOCX that unpacks to 1 GB", files.package({"word/document.xml": [bytes(10**7)] * 100})
+    yield "a PDF of 2,000 pages", files.pdf(*[[PROSE[:100]] * 38] * 2000)
+    yield "an XLSX of 50,000 rows", files.xlsx([[f"Bank {n}", n, n / 7, "Dhaka"] for n in range(50_000)])
+
+
+def cpu_ms(work, inputs):
+    work(inputs[0])
+    start = time.process_time()
+    results = [work(each) for each in inputs]
+    return (time.process_time() - start) / len(inputs) * 1000, results
+
+
+if __name__ == "__main__":
+    extractor = LinkExtractor()
+    for name, bodies in ordinary():
+        ours, documents = cpu_ms(lambda body: read(URL, body, HTML), bodies)
+        hashing, _ = cpu_ms(fingerprint, documents)
+        peer, _ = cpu_ms(lambda body: extractor.extract_links(HtmlResponse(URL, body=body)), bodies)
+        print(f"{name:18} read {ours:.2f} ms  fingerprint {hashing:.2f}  Scrapy {peer:.2f}  ratio {ours / peer:.2f}")
+    for name, body in hostile():
+        start = time.monotonic()
+        try:
+            document = read(URL, body.encode() if isinstance(body, str) else body, HTML)
+            fingerprint(document)
+            outcome = f"{len(document.text):,} characters, {len(document.links):,} links"
+        except Refused as refusal:
+            outcome = f"{refusal.reason}: {refusal.detail}"
+        print(f"{name:28} {time.monotonic() - start:5.1f} s  {outcome}", flush=True)
