@@ -7,7 +7,6 @@ from typing import Any
 
 from focused.documents.model import Link
 from focused.documents.urls import host_of, origin_of, site_of
-from focused.forms.finder import search_forms
 from focused.frontier.entry import Entry
 from focused.reasons import Reason
 from focused.recent import Recent
@@ -56,7 +55,7 @@ class DeepWeb(Strategy):
         host = host_of(url)
         is_new = host not in self.sites
         site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites[host]
-        is_find = site.add_page(url, page.judgement.relevance, search_forms(page.document)) and self._is_on_topic(site)
+        is_find = site.add_page(url, page.judgement.relevance, page.search_forms) and self._is_on_topic(site)
         self._learn(page, site, is_find)
 
         links = page.links[:MAX_LINKS]
