@@ -1,0 +1,29 @@
+"""Where the browser is."""
+
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+from focused.errors import Mistake
+
+NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+HOW_TO_GET_ONE = "install Chromium (on Debian: sudo apt install chromium), or give its path with -s FOCUSED_BROWSER="
+
+
+def find_browser(named: str = "") -> str:
+    """The path of the browser that FOCUSED_BROWSER names, or else of the first on PATH."""
+    if not find_spec("scrapy_playwright"):
+        raise Mistake('FOCUSED_RENDER needs the render extra: pip install ".[render]"')
+    if path := next(filter(None, map(shutil.which, [str(Path(named).expanduser())] if named else NAMES)), None):
+        return path
+    lack = f"FOCUSED_BROWSER is {named!r}, which is no program" if named else "FOCUSED_RENDER needs a browser"
+    raise Mistake(f"{lack}; {HOW_TO_GET_ONE}")

@@ -1,0 +1,140 @@
+"""Renders pages through scrapy-playwright, each in a browser context of its own."""
+
+import asyncio
+import logging
+import os
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from playwright.async_api import Browser, Error, Page
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.page import PageMethod
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from focused.browser.chromium import HOW_TO_GET_ONE
+from focused.browser.relay import Relay, script_cache
+from focused.crawl.fetch import Fetch
+from focused.errors import Failure
+from focused.reasons import Reason, Refused
+
+logger = logging.getLogger(__name__)
+
+MAX_PAGES = 4  # at once
+MAX_SECONDS = 30.0  # for one page, or DOWNLOAD_TIMEOUT if that is less
+QUIET = 0.5  # seconds without a request or a change, after which a page is done
+QUIET_IF_EMPTY = 2.0
+EMPTY = 200  # characters
+FLAGS = (
+    # No name or address leads anywhere: what the relay does not answer, such as a WebSocket, fails.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--js-flags=--max-old-space-size=512",
+)
+_MEASURE = "[document.getElementsByTagName('*').length, document.body ? document.body.innerText.length : 0]"
+
+
+class Rendered(NamedTuple):
+    html: bytes  # in UTF-8
+    departures: list[str]
+
+
+class _OnDemand(PlaywrightBrowserProvider):  # type: ignore[misc]
+    """Starts no process until a page needs one."""
+
+    async def start(self) -> None:
+        pass
+
+    async def launch_browser(self) -> Browser:
+        if not self.playwright:
+            await super().start()
+        try:
+            browser: Browser = await super().launch_browser()
+        except Error as error:
+            options = self.config.launch_options
+            if not options["chromium_sandbox"]:
+                raise Failure(f"the browser {options['executable_path']} does not start; {HOW_TO_GET_ONE}") from error
+            options["chromium_sandbox"] = False
+            browser = await self.launch_browser()
+            logger.warning("Chromium's sandbox is not available on this system, so pages are rendered without it")
+        return browser
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler, executable: str) -> None:
+        self.crawler, self.scripts, self._slots = crawler, script_cache(), asyncio.Semaphore(MAX_PAGES)
+        self.seconds = min(crawler.settings.getfloat("DOWNLOAD_TIMEOUT"), MAX_SECONDS)
+        # Not registered for http(s): pages are fetched as ever, and this handler only runs their scripts.
+        self.handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
+        self.handler.browser_provider_cls = _OnDemand
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
+        ours = {"executable_path": executable, "args": FLAGS, "chromium_sandbox": not is_root, "handle_sigint": False}
+        self.handler.config.launch_options = ours
+        self.handler.config.target_closed_max_retries = 0
+        logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)  # a failed page gets a reason instead
+
+    async def render(self, fetch: Fetch, html: bytes) -> Rendered:
+        """Raises `Refused` if this page fails, and `Failure` if the browser does not start."""
+        relay, pages = Relay(self.crawler, fetch, html, self.scripts), []
+
+        async def prepare(page: Page, request: Request) -> None:
+            pages.append(page)
+            limit.reschedule(asyncio.get_running_loop().time() + self.seconds)  # the browser's start is not its fault
+            await page.route("**", relay.route)
+
+        meta = {
+            "playwright": True,
+            "playwright_context": str(fetch.lease.token),
+            "playwright_context_kwargs": {
+                "user_agent": self.crawler.settings["USER_AGENT"],
+                "service_workers": "block",
+                "accept_downloads": False,
+            },
+            "playwright_include_page": True,
+            "playwright_page_init_callback": prepare,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+            "playwright_page_methods": [PageMethod(_settle, relay, self.seconds / 2)],
+        }
+        async with self._slots:
+            try:
+                async with asyncio.timeout(2 * MAX_SECONDS) as limit:
+                    response = await self.handler.download_request(Request(fetch.entry.url, meta=meta))
+            except TimeoutError:
+                raise Refused(Reason.RENDER_ERROR, f"not done in {self.seconds:g} s") from None
+            except Error as error:
+                raise Refused(Reason.RENDER_ERROR, error.message.partition("\n")[0][:200]) from None
+            finally:
+                relay.is_open = False
+                for page in pages:
+                    with suppress(Error):
+                        await page.context.close()
+        return Rendered(response.text.encode(errors="replace"), relay.departures)
+
+    async def close(self) -> None:
+        with suppress(Error):
+            await self.handler.close()
+
+
+async def _settle(page: Page, relay: Relay, seconds: float) -> None:
+    """Wait until the page has stopped changing. One that never does, such as a ticker, is taken as it then is."""
+    began = changed = time.monotonic()
+    last = None
+    while (now := time.monotonic()) < began + seconds:
+        elements, characters = await page.evaluate(_MEASURE)
+        if relay.pending or (elements, characters, relay.requests) != last:
+            changed, last = time.monotonic(), (elements, characters, relay.requests)
+        elif now - changed >= (QUIET if characters >= EMPTY else QUIET_IF_EMPTY):
+            return
+        await asyncio.sleep(0.1)
+    relay.is_open = False
+    await page.evaluate("window.stop()")

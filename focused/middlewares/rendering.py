@@ -1,0 +1,73 @@
+"""Has a browser run the scripts of the pages that need it, and reads those pages again."""
+
+import asyncio
+import logging
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+
+from focused.browser.chromium import find_browser
+from focused.browser.habits import next_streak, wants_rendering
+from focused.crawl.fetch import Fetch
+from focused.documents.kinds import HTML
+from focused.documents.model import Document, Link
+from focused.documents.reading import read
+from focused.documents.urls import host_of
+from focused.errors import Failure
+from focused.identity import reading_options
+from focused.middlewares.base import Middleware, fetch_of
+from focused.reasons import Refused
+
+logger = logging.getLogger(__name__)
+
+
+class RenderingMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.mode = self.crawl.config["FOCUSED_RENDER"]
+        if self.mode == "never":
+            raise NotConfigured
+        from focused.browser.renderer import Renderer
+
+        self.renderer = Renderer(crawler, find_browser(self.crawl.config["FOCUSED_BROWSER"]))
+        self.options = reading_options(crawler.settings)
+        crawler.signals.connect(self.renderer.close, signals.engine_stopped)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        fetch = fetch_of(request)
+        if not fetch or not (plain := fetch.document) or plain.content_type != HTML or self.mode == "never":
+            return response
+        note, rendered = f"rendering/{host_of(plain.url)}", None
+        if self.mode == "always" or wants_rendering(plain, self._streak(note)):
+            try:
+                rendered, response = await self._render(fetch, plain, response)
+            except Failure as failure:
+                if self.mode != "never":
+                    logger.warning("Pages are not rendered: %s", failure)
+                self.mode = "never"
+            except Refused:
+                self.crawler.stats.inc_value("focused/render_errors")
+                if plain.is_shell:  # any other page has something to say without its scripts
+                    raise
+        if (streak := next_streak(before := self._streak(note), plain, rendered)) != before:
+            self.crawl.frontier.save(note, streak)
+        fetch.document = rendered or plain
+        if fetch.document.wall:
+            raise Refused(fetch.document.wall)
+        return response
+
+    def _streak(self, note: str) -> int:
+        return self.crawl.frontier.load(note) or 0
+
+    async def _render(self, fetch: Fetch, plain: Document, response: Response) -> tuple[Document, Response]:
+        source = response.body.decode(plain.encoding, "replace").encode(errors="replace")
+        html, departures = await self.renderer.render(fetch, source)
+        self.crawler.stats.inc_value("focused/rendered")
+        headers = {**fetch.headers, "content-type": "text/html; charset=utf-8"}
+        document = await asyncio.to_thread(read, plain.url, html, headers, self.options)
+        known = {plain.url, *(link.url for link in document.links)}
+        document.links += [Link(url) for url in dict.fromkeys(departures) if url not in known]
+        document.encoding, document.is_shell = plain.encoding, False
+        return document, response.replace(cls=HtmlResponse, body=html, encoding="utf-8")
