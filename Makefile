@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
 .PHONY: demo test lint bench lock
 
@@ -11,6 +11,7 @@ demo: .venv/installed
 	@echo "To search and browse this crawl, run: $(BIN)/scrapy ui"
 
 test: lint
+	$(BIN)/python -m compileall -q focused
 	$(BIN)/pytest -q -n 4
 
 lint: .venv/installed-dev

@@ -16,6 +16,7 @@ from focused.spiders.base import SLOT, FocusedSpider
 # Requests pass downward, and responses upward.
 MIDDLEWARES = {
     "focused.middlewares.scope.ScopeMiddleware": 40,
+    "focused.middlewares.country.CountryMiddleware": 60,
     "focused.middlewares.robots.RobotsMiddleware": 101,
     "focused.middlewares.headers.LanguageMiddleware": 390,
     "focused.middlewares.documents.DocumentMiddleware": 540,

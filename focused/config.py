@@ -1,6 +1,7 @@
 """The FOCUSED_* settings, checked and typed. `settings.py` gives their names, and their defaults give their types."""
 
 import json
+import logging
 import math
 import re
 from typing import Any
@@ -34,6 +35,7 @@ SCRAPY_NUMBERS: dict[str, tuple[type, float]] = {  # type and least value
     "DEPTH_LIMIT": (int, 0),
     "RETRY_TIMES": (int, 0),
 }
+SCRAPY_SWITCHES = ("ROBOTSTXT_OBEY", "DOWNLOAD_VERIFY_CERTIFICATES", "COOKIES_ENABLED", "RETRY_ENABLED")
 _TRUTH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
 
 
@@ -45,10 +47,22 @@ def read_config(settings: BaseSettings) -> dict[str, Any]:
     for name, (kind, least) in SCRAPY_NUMBERS.items():
         if name in settings:
             number(name, settings[name], kind, least)
+    for name in SCRAPY_SWITCHES:
+        try:
+            settings.getbool(name)
+        except ValueError:
+            raise Mistake(f"{name} must be True or False, not {settings[name]!r}") from None
+    check_log_level(settings)
     given = {name: settings[name] for name in DEFAULTS if name in settings and settings[name] is not None}
     config = {name: _checked(name, given.get(name, default), default) for name, default in DEFAULTS.items()}
     config["FOCUSED_SEARCH"] = [name for name in config["FOCUSED_SEARCH"] if name != "none"]
     return config
+
+
+def check_log_level(settings: BaseSettings) -> None:
+    level, levels = settings.get("LOG_LEVEL", "INFO"), logging.getLevelNamesMapping()
+    if not isinstance(level, int) and level not in levels:
+        raise Mistake(f"LOG_LEVEL cannot be {level!r}; {did_you_mean(str(level).upper(), levels)}")
 
 
 def number(name: str, value: object, kind: type, least: float, most: float = math.inf) -> Any:

@@ -3,7 +3,6 @@
 They go through a crawl of their own in a child process, so the same politeness, limits and guard apply.
 """
 
-import json
 import logging
 import os
 import subprocess
@@ -24,13 +23,8 @@ logger = logging.getLogger(__name__)
 
 _PASSED_ON = (
     *("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "DOWNLOAD_VERIFY_CERTIFICATES", "ROBOTSTXT_OBEY"),
-    *(
-        "CONCURRENT_REQUESTS",
-        "CONCURRENT_REQUESTS_PER_DOMAIN",
-        "USER_AGENT",
-        "FOCUSED_CONTACT",
-        "FOCUSED_ALLOW_PRIVATE",
-    ),
+    *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "USER_AGENT", "FOCUSED_CONTACT"),
+    *("FOCUSED_ALLOW_PRIVATE", "FOCUSED_TRUST_SEEDS", "FOCUSED_EXCLUDE_DOMAINS", "FOCUSED_DENY"),
 )
 SEEDS_ONLY = {
     "FOCUSED_STRATEGY": "focused.fetching.SeedsOnly",
@@ -38,6 +32,7 @@ SEEDS_ONLY = {
     "FOCUSED_SEARCH": "none",
     "FOCUSED_SITEMAPS": False,
     "FOCUSED_INDEX": False,
+    "FOCUSED_REDIS_URL": "",
     "FOCUSED_OUTAGE_WAIT": 0,
     "FOCUSED_PROGRESS": False,
 }
@@ -55,18 +50,22 @@ def child_command(*words: str) -> tuple[list[str], dict[str, str]]:
     return [sys.executable, "-m", "scrapy", *words], environment
 
 
-def fetch_documents(urls: Sequence[str], settings: BaseSettings) -> list[Document]:
-    """The pages that could be had, each under the URL that was asked for. The others are named in warnings."""
+def fetch_documents(urls: Sequence[str], settings: BaseSettings, named: bool = True) -> list[Document]:
+    """The pages that could be had, each under the URL that was asked for. The others are named in warnings.
+
+    URLs that the user has not `named`, such as search results, cannot be private addresses.
+    """
     if not urls:
         return []
     options = {name: settings[name] for name in _PASSED_ON if settings.getpriority(name)} | SEEDS_ONLY
+    options |= {} if named else {"FOCUSED_TRUST_SEEDS": False}
     with tempfile.TemporaryDirectory() as scratch:
         seeds, out = Path(scratch, "seeds.txt"), Path(scratch, "crawl")
         seeds.write_text("\n".join(urls), "utf-8")
         arguments = {"topic": "any page", "seeds": seeds, "out": out, "max_pages": 3 * len(urls)}
         words = [f"-a{name}={value}" for name, value in arguments.items()]
         words += [
-            f"-s{name}={value if isinstance(value, str) else json.dumps(value)}" for name, value in options.items()
+            f"-s{name}={','.join(value) if isinstance(value, list) else value}" for name, value in options.items()
         ]
         command, environment = child_command("crawl", "bfs", *words)
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)

@@ -37,4 +37,5 @@ class DownloadHandler(HTTP11DownloadHandler):
         pool.maxPersistentPerHost, pool._factory = crawler.settings.getint("CONCURRENT_REQUESTS"), self._pool._factory
         self._pool = pool
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
-            self._contextFactory = VerifyingPolicy(crawler.settings["DOWNLOADER_CLIENT_TLS_CIPHERS"])
+            policy: Any = VerifyingPolicy(crawler.settings["DOWNLOADER_CLIENT_TLS_CIPHERS"])
+            self._contextFactory = policy

@@ -70,6 +70,7 @@ FOCUSED_ALLOW: list[str] = []  # regular expressions; if there are any, a link m
 FOCUSED_DENY: list[str] = []  # regular expressions that no URL may match
 FOCUSED_EXCLUDE_DOMAINS: list[str] = []
 FOCUSED_ALLOW_PRIVATE = False  # fetch private addresses that you did not name in `seeds` or `domains`
+FOCUSED_TRUST_SEEDS = True  # turn off where others choose the seeds: then those cannot be private addresses either
 FOCUSED_MAX_PAGES_PER_HOST = 0  # 0 is no cap
 FOCUSED_MAX_PAGES_PER_SITE = 0  # for a registered domain with all its hosts
 FOCUSED_SITE_SHARE = 0.2  # without seeds, one site's share of the pages while other sites have good links

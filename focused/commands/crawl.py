@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
+from focused.config import check_log_level
 from focused.errors import Failure, Mistake, did_you_mean
 from focused.terminal import say
 
@@ -15,12 +16,17 @@ class Command(ScrapyCrawl):
     requires_project = False
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
-        for option, words in (("-a", opts.spargs), ("-s", opts.set)):
-            for word in words:
+        """Scrapy sets up logging between this and `run`, and would stumble over these mistakes."""
+        assert self.settings is not None
+        try:
+            for option, word in [*(("-a", word) for word in opts.spargs), *(("-s", word) for word in opts.set)]:
                 if "=" not in word:
-                    say(f"error: {option} {word} has no value; write {option} NAME=VALUE", opts.logfile)
-                    raise SystemExit(2)
-        super().process_options(args, opts)
+                    raise Mistake(f"{option} {word} has no value; write {option} NAME=VALUE")
+            super().process_options(args, opts)
+            check_log_level(self.settings)
+        except Mistake as mistake:
+            say(f"error: {mistake}", self.settings.get("LOG_FILE"))
+            raise SystemExit(2) from None
 
     def run(self, args: list[str], opts: Namespace) -> None:
         assert self.settings is not None
@@ -57,7 +63,8 @@ class Command(ScrapyCrawl):
         process.crawl(crawler, crawl=crawl, **opts.spargs)
         process.start()
         came_to_nothing = not (had_pages or crawl.pages or crawler.stats.get_value("focused/pages"))
-        if (crawl.ending is not Ending.STOPPED and (
-            came_to_nothing or crawl.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE)
-        )) or process.bootstrap_failed:
+        if (
+            crawl.ending is not Ending.STOPPED
+            and (came_to_nothing or crawl.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE))
+        ) or process.bootstrap_failed:
             self.exitcode = 1

@@ -10,6 +10,7 @@ from typing import Any
 from focused.config import listed, number
 from focused.documents.urls import canonical, hostname_of
 from focused.errors import Mistake, did_you_mean
+from focused.store.warc import is_warc
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
 MOST_PAGES = 10**10
@@ -73,7 +74,7 @@ def _archives(item: str) -> list[str]:
         return [item]
     path = Path(item).expanduser().resolve()
     files = sorted([*path.glob("*.warc"), *path.glob("*.warc.gz")]) if path.is_dir() else [path] * path.is_file()
-    if not files:
+    if not files or not all(map(is_warc, files)):
         raise Mistake(f"replay: {item} is no WARC file, no folder of them, and not 'demo'")
     return [str(file) for file in files]
 

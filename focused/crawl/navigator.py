@@ -117,7 +117,9 @@ class Navigator:
                         self.stop = why
 
     def _offer(self, offers: list[Offer], parent: str | None, depth: int, screened: Collection[str]) -> None:
-        replacing, raising, elsewhere = [], [], []
+        replacing: list[Entry] = []
+        raising: list[Entry] = []
+        elsewhere = []
         for offer in offers:
             if offer.url not in screened:
                 elsewhere.append(offer._replace(url=canonical(offer.url) or ""))

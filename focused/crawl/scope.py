@@ -21,10 +21,11 @@ class Scope:
         self.allow = [re.compile(pattern) for pattern in config["FOCUSED_ALLOW"]]
         self.deny = [re.compile(pattern) for pattern in config["FOCUSED_DENY"]]
         self.media = config["FOCUSED_MEDIA"]
-        self.guard = Guard(job.named_hosts, job.domains, config["FOCUSED_ALLOW_PRIVATE"])
+        named = (job.named_hosts, job.domains) if config["FOCUSED_TRUST_SEEDS"] else ([], [])
+        self.guard = Guard(*named, allow_all=config["FOCUSED_ALLOW_PRIVATE"])
         # When this differs on a resume, the links that were refused are judged again.
         self.signature = [job.domains, job.countries, job.named_hosts, max_depth, self.excluded, self.media]
-        self.signature += [config[f"FOCUSED_{name}"] for name in ("ALLOW", "DENY", "ALLOW_PRIVATE")]
+        self.signature += [config[f"FOCUSED_{name}"] for name in ("ALLOW", "DENY", "ALLOW_PRIVATE", "TRUST_SEEDS")]
         self.rules: list[Rule] = [self._host, self._depth, self._patterns, self._kind, traps.refusal]
 
     def refusal(self, entry: Entry) -> Refused | None:

@@ -64,7 +64,8 @@ def _check_tools(config: Mapping[str, Any]) -> None:
     if config["FOCUSED_GEOIP_DB"]:
         from focused.countries.geoip import open_database
 
-        open_database(config["FOCUSED_GEOIP_DB"]).close()
+        if database := open_database(config["FOCUSED_GEOIP_DB"]):
+            database.close()
 
 
 def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], seeds: list[str]) -> Job:
@@ -127,7 +128,7 @@ def assemble(
 
 
 def _searcher(job: Job, config: Mapping[str, Any], agent: str, folder: Path, language: str | None) -> Searcher:
-    offline = {"FOCUSED_SEARCH": []} if job.replay else {}
+    offline: dict[str, Any] = {"FOCUSED_SEARCH": []} if job.replay else {}
     return Searcher({**config, **offline}, agent, folder / "searches", language, job.countries)
 
 

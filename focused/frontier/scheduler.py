@@ -72,6 +72,8 @@ class Scheduler(BaseScheduler):
         crawl = self.crawl
         if crawl.ending or self._checking_network or not crawl.throttle.admits(len(crawl.in_flight)):
             return False
+        if crawl.throttle.most == 1 and crawl.errands.busy:  # one thing at a time makes a crawl reproducible
+            return False
         if crawl.watch.suspicious:
             if not crawl.in_flight:
                 self._checking_network = True

@@ -20,7 +20,7 @@ _KINDS: list[tuple[tuple[type[BaseException], ...], Reason]] = [
     ((TunnelError, ResponseFailed, RequestTransmissionFailed, ConnectionError), Reason.CONNECTION_ERROR),
     ((scrapy.IgnoreRequest,), Reason.DROPPED),
 ]
-_DETAILS = {
+_DETAILS: dict[type, str] = {
     scrapy.DownloadConnectionRefusedError: "refused",
     scrapy.ResponseDataLossError: "the reply broke off",
     TunnelError: "the proxy refused the tunnel",

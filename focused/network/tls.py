@@ -58,7 +58,8 @@ class _Creator:
             if not fault and depth == 0 and not self._is_for_host(certificate.to_cryptography()):
                 fault = "made out to another host"
             if fault:
-                tlsProtocol.failVerification(Failure(Refused(Reason.BAD_CERTIFICATE, fault)))
+                refused = Refused(Reason.BAD_CERTIFICATE, fault)
+                tlsProtocol.failVerification(Failure(refused))  # type: ignore[no-untyped-call]
             return not fault
 
         connection = SSL.Connection(self.context)

@@ -1,5 +1,7 @@
 """WARC 1.1 files, a gzip member for each record. Written here, as warcio's writer costs several times the CPU."""
 
+import contextlib
+import logging
 from base64 import b32encode
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -12,7 +14,10 @@ from uuid import uuid4
 from isal import isal_zlib
 
 from focused import __version__
+from focused.errors import Mistake
 from focused.store.files import Files
+
+logger = logging.getLogger(__name__)
 
 _ABOUT_THE_WIRE = (b"content-length", b"transfer-encoding")  # the body is stored whole and decompressed
 
@@ -85,15 +90,30 @@ def timestamp(when: float) -> str:
     return datetime.fromtimestamp(when, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def is_warc(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(4096)
+    with contextlib.suppress(isal_zlib.error):
+        start = isal_zlib.decompressobj(31).decompress(start, 100)
+    return start.lstrip().startswith(b"WARC/")
+
+
 def scan(path: Path) -> Iterator[tuple[str, int, int]]:
-    """The URL, status and offset of each response in any WARC file."""
+    """The URL, status and offset of each response in any WARC file, as far as it can be read."""
     from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
 
     with path.open("rb") as file:
         records = ArchiveIterator(file)
-        for record in records:
-            if record.rec_type == "response" and record.http_headers:
-                yield record.rec_headers["WARC-Target-URI"].strip("<>"), _status(record), records.get_record_offset()
+        try:
+            for record in records:
+                if record.rec_type == "response" and record.http_headers:
+                    url = record.rec_headers.get("WARC-Target-URI", "").strip("<>")
+                    yield url, _status(record), records.get_record_offset()
+        except (ArchiveLoadFailed, EOFError) as error:
+            if "non-chunked gzip" in str(error):
+                raise Mistake(f"{path} is gzipped as a whole; run `warcio recompress` on it, or unzip it") from None
+            logger.warning("%s is damaged; it is read up to that point", path)
 
 
 def read_reply(path: Path, offset: int) -> Reply:

@@ -1,0 +1,23 @@
+"""The private names that `focused/internals.py` relies on. Ruff's SLF rule keeps others out of the rest."""
+
+import inspect
+
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from twisted.web.client import HTTPConnectionPool
+
+
+def test_twisteds_pool_is_as_we_know_it():
+    pool = HTTPConnectionPool(None)
+    assert vars(pool)["_connections"] == vars(pool)["_timeouts"] == {}
+    assert list(inspect.signature(vars(HTTPConnectionPool)["_putConnection"]).parameters) == [
+        "self",
+        "key",
+        "connection",
+    ]
+    assert "_factory" in vars(HTTPConnectionPool)
+
+
+def test_scrapys_handler_is_as_we_know_it():
+    source = inspect.getsource(HTTP11DownloadHandler.download_request)
+    assert "pool=self._pool" in source
+    assert "contextFactory=self._contextFactory" in source
