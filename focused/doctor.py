@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import shutil
 import socket
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
@@ -18,6 +17,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 from focused import __version__
+from focused.browser.chromium import find_browser
 from focused.config import DEFAULTS
 from focused.errors import Failure, Mistake
 from focused.resources import bundled
@@ -106,7 +106,7 @@ def _model(config: Config) -> Results:
     try:
         encoder = load_encoder(config["FOCUSED_ENCODER"], download=False)
     except Failure as failure:
-        yield "note", str(failure)
+        yield "note" if "not been downloaded" in str(failure) else "FAIL", str(failure)  # a first crawl fetches it
         return
     vectors = encoder.encode(["a boat", "a ship", "income tax"])
     works = vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
@@ -115,15 +115,13 @@ def _model(config: Config) -> Results:
 
 
 def _browser(config: Config) -> Results:
-    lacking: State = "off" if config["FOCUSED_RENDER"] == "never" else "FAIL"
-    if not find_spec("scrapy_playwright"):
-        yield lacking, "rendering needs the extra: pip install 'focused[render]'"
+    try:
+        path = find_browser(config["FOCUSED_BROWSER"])
+    except Mistake as mistake:
+        yield "off" if config["FOCUSED_RENDER"] == "never" else "FAIL", str(mistake)
         return
     from playwright.sync_api import sync_playwright
 
-    if not (path := shutil.which(config["FOCUSED_BROWSER"] or "chromium")):
-        yield lacking, "no Chromium was found; install one, or name it in FOCUSED_BROWSER"
-        return
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, timeout=BROWSER_TIMEOUT * 1000)
         yield "ok", f"Chromium {browser.version} starts ({path})"
@@ -168,7 +166,7 @@ def _redis(config: Config) -> Results:
         yield "off", "FOCUSED_REDIS_URL is unset"
         return
     if not find_spec("redis"):
-        raise Failure("FOCUSED_REDIS_URL needs the extra: pip install 'focused[redis]'")
+        raise Failure('FOCUSED_REDIS_URL needs the redis extra: pip install ".[redis]"')
     import redis
 
     try:

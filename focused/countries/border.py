@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 
-from focused.countries.domains import country_of_domain, domain_evidence
+from focused.countries.domains import country_of_domain, domain_evidence, is_worldwide
 from focused.countries.evidence import CERTAIN, Evidence
 from focused.countries.hosts import TRIES, Host
 from focused.countries.locator import Verdict, locate, page_evidence
@@ -37,7 +37,8 @@ class Border:
             return locate(entry.url, page, address)
         host = self._load(entry.url)
         verdict = locate(entry.url, page, address, host.evidence() or self._owner(entry, document))
-        host.learn(page, is_home=not entry.url.split("/", 3)[3])
+        if not is_worldwide(host.name):
+            host.learn(page, is_home=not entry.url.split("/", 3)[3])
         if verdict.country in self.wanted:
             host.misses = 0
         elif self._leads_to_new_sites(document):
@@ -48,7 +49,7 @@ class Border:
             self._fetch_again(host)
         elif verdict.country not in self.wanted and not host.verdict() and len(host.undecided) < TRIES:
             host.undecided.append([entry.url, entry.score, entry.depth, entry.parent, entry.anchor])
-        self._frontier.save(self._note(entry.url), astuple(host)[1:])
+        self._frontier.save(_note(entry.url), [self.wanted, *astuple(host)[1:]])
         return verdict
 
     def _fetch_again(self, host: Host) -> None:
@@ -77,15 +78,18 @@ class Border:
     def _leads_to_new_sites(self, document: Document) -> bool:
         """Each host is new only once, so that a sister site in the footer keeps no foreign site open."""
         urls = (link.url for link in document.links if country_of_domain(hostname_of(link.url)) in self.wanted)
-        new = [note for note in dict.fromkeys(map(self._note, urls)) if self._frontier.load(note) is None]
+        new = [note for note in dict.fromkeys(map(_note, urls)) if self._frontier.load(note) is None]
         for note in new:
             self._frontier.save(note, [])
         return bool(new)
 
     def _load(self, url: str) -> Host:
-        host = Host(hostname_of(url), *(self._frontier.load(self._note(url)) or ()))
+        wanted, *fields = self._frontier.load(_note(url)) or [None]
+        # After a resume with other countries the vote still holds, but the tries begin anew.
+        host = Host(hostname_of(url), *(fields if wanted == self.wanted else fields[:2]))
         host.is_hub |= host.name.removeprefix("www.") in self._seed_hosts
         return host
 
-    def _note(self, url: str) -> str:
-        return f"country {','.join(self.wanted)} {host_of(url)}"
+
+def _note(url: str) -> str:
+    return f"country/{host_of(url)}"

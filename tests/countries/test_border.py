@@ -85,6 +85,10 @@ def test_a_host_that_shows_nothing_has_a_few_tries(border):
     assert pages_until_refused(border, "http://bank.example") == TRIES
 
 
+def test_an_encyclopedia_does_not_move_to_the_country_that_it_describes(border):
+    assert pages_until_refused(border, "https://en.wikipedia.org", text=DHAKA) == TRIES
+
+
 def test_a_foreign_seed_is_followed_for_a_while(border):
     assert pages_until_refused(border, "http://portal.co.uk") == HUB_TRIES
 
