@@ -1,0 +1,145 @@
+"""Asking one crawl's index: which pages match, and which are best by BM25."""
+
+import json
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from focused.search.catalogue import Catalogue, Ids
+from focused.search.database import transaction
+from focused.search.indexer import INDEX, Indexer, digest_of, open_index, page_of
+from focused.search.query import Query, term_expression
+from focused.search.results import Facets, Filters, Groups
+from focused.store.writer import PAGES
+
+TITLE_WEIGHT = 8.0  # a word in the title counts as so many in the text
+MOST_RANKED = 2000  # FTS5 takes microseconds to score a page, so of more matches only the likeliest are scored
+MOST_FAVOURED = 100
+K1 = 1.2  # FTS5's
+
+
+@dataclass
+class Matches:
+    scores: dict[int, float]  # by page id, the best first
+    favoured: list[int]  # those of them whose title and lead have most of the favoured words
+    total: int
+    facets: Facets
+
+
+class Index:
+    """Any thread may ask it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._turn = threading.RLock()
+        self._open()
+
+    def close(self) -> None:
+        with self._turn:
+            self._db.close()
+
+    def catch_up(self) -> Iterator[int]:
+        """Index what is new, in steps. Before each, yields how many bytes are left."""
+        with self._turn:
+            if self._inode() != self._opened:  # it was discarded, or the whole folder was made anew
+                self._db.close()
+                self._open()
+            yield from self._indexer.steps()
+
+    def stamp(self) -> str:
+        """Differs whenever the indexed pages do."""
+        with self._turn:
+            done = self._indexer.progress()
+        return f"{self.folder.name} {done.rewrites} {done.length} {done.last_digest}"
+
+    def search(
+        self, query: Query, filters: Filters, groups: Groups, any_term: bool = False, favour: Sequence[str] = ()
+    ) -> Matches:
+        expression = query.expression(any_term)
+        with self._reading() as catalogue:
+            found = catalogue.present(self._ids("words", expression))
+            ids = catalogue.filter(found, filters, groups)
+            favoured = self._favoured(ids, favour)
+            chosen = ids if len(ids) <= MOST_RANKED else np.array([*self._likeliest(query, ids), *favoured])
+            return Matches(self._scores(expression, chosen), favoured, len(ids), catalogue.facets(found))
+
+    def ceiling(self, query: Query) -> float:
+        """The score that no page can reach. As a share of it, the scores of different indexes can be compared."""
+        with self._reading() as catalogue:
+            count = "SELECT count(*) FROM words WHERE words MATCH ?"
+            counts = [self._db.execute(count, (term_expression(term),)).fetchone()[0] for term in query.terms]
+        odds = (max(catalogue.size - count + 0.5, 0.5) / (count + 0.5) for count in counts)
+        return (K1 + 1) * sum(max(math.log(value), 1e-6) for value in odds)
+
+    def keys(self, ids: Sequence[int]) -> dict[int, int]:
+        """The keys of their URLs."""
+        query = "SELECT id, key FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+        with self._turn:
+            return dict(self._db.execute(query, (json.dumps(ids),)))
+
+    def pages(self, ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+        """Their lines of pages.jsonl, less any that a rewrite has moved this very moment."""
+        query = "SELECT id, start, size, digest FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+        with self._turn:
+            rows = self._db.execute(query, (json.dumps(ids),)).fetchall()
+        pages = {}
+        with (self.folder / PAGES).open("rb") as file:
+            for number, start, size, digest in rows:
+                file.seek(start)
+                if digest_of(line := file.read(size)) == digest and (page := page_of(line)):
+                    pages[number] = page
+        return pages
+
+    def _open(self) -> None:
+        self._db = open_index(self.folder)
+        self._indexer, self._catalogue, self._opened = Indexer(self.folder, self._db), Catalogue(-1), self._inode()
+
+    def _inode(self) -> int | None:
+        path = self.folder / INDEX
+        return path.stat().st_ino if path.exists() else None
+
+    @contextmanager
+    def _reading(self) -> Iterator[Catalogue]:
+        with self._turn, transaction(self._db, write=False):
+            if (changes := self._indexer.progress().changes) != self._catalogue.changes:
+                self._catalogue = Catalogue(changes)
+            self._catalogue.extend(self._db)
+            yield self._catalogue
+
+    def _ids(self, table: str, expression: str) -> Ids:
+        # One string is several times quicker to hand over than a row for each page.
+        query = f"SELECT group_concat(rowid) FROM {table} WHERE {table} MATCH ?"
+        return np.fromstring(self._db.execute(query, (expression,)).fetchone()[0] or "", np.int64, sep=",")
+
+    def _scores(self, expression: str, ids: Ids) -> dict[int, float]:
+        if not len(ids):
+            return {}
+        wanted = np.zeros(ids.max() + 1, np.uint8)
+        wanted[ids] = 1
+        rows = self._db.execute(
+            f"""SELECT rowid, -bm25(words, {TITLE_WEIGHT}, 1) FROM words
+                WHERE words MATCH ? AND rowid BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01' ORDER BY 2 DESC, 1""",
+            (expression, int(ids.min()), int(ids.max()), wanted.tobytes()),
+        )
+        return dict(rows)
+
+    def _likeliest(self, query: Query, ids: Ids) -> Ids:
+        """Pages with the query's terms in their titles come first, then those with them in their leads."""
+        promise = np.zeros(len(ids))
+        for term in map(term_expression, query.terms):
+            in_title, in_head = (np.isin(ids, self._ids("heads", text)) for text in (f"title: {term}", term))
+            promise += (2 * in_title + in_head) / math.log(2 + in_head.sum())  # a rare term says more
+        return ids[np.argsort(-promise, kind="stable")[:MOST_RANKED]]
+
+    def _favoured(self, ids: Ids, words: Sequence[str]) -> list[int]:
+        if not words or not len(ids):
+            return []
+        counts = sum(np.isin(ids, self._ids("heads", term_expression((word,)))).astype(int) for word in words)
+        best = np.argsort(-np.asarray(counts), kind="stable")[: min(np.count_nonzero(counts), MOST_FAVOURED)]
+        return [int(number) for number in ids[best]]

@@ -1,0 +1,131 @@
+"""Searching one crawl or many: each index gives its best pages, and these are ranked together."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from focused.errors import Mistake
+from focused.search.highlight import Highlighter
+from focused.search.index import Index
+from focused.search.indexer import facts_of
+from focused.search.professions import Profession
+from focused.search.query import Query
+from focused.search.ranking import RERANKED, Candidate, Ranker
+from focused.search.results import Answer, Facets, Filters, Hit, type_name
+
+logger = logging.getLogger(__name__)
+
+MAX_RESULTS = 1000  # that can be paged through
+PERSONAL_POOL = 100  # of the best pages by BM25 are weighed for a profession, besides those that have its words
+WORTH_A_WARNING = 100 << 20  # bytes to index, which take a few seconds
+
+
+@dataclass(frozen=True)
+class Question:
+    query: Query
+    profession: Profession | None = None
+    filters: Filters = Filters()  # noqa: RUF009 - it is frozen
+    any_term: bool = False  # also pages that hold only some of the words
+    page: int = 1
+    size: int = 10
+
+    def __post_init__(self) -> None:
+        if self.page < 1 or self.size < 1 or (self.page - 1) * self.size >= MAX_RESULTS:
+            raise Mistake(f"pages begin at 1 and reach the first {MAX_RESULTS:,} results; filters narrow a search")
+
+    @property
+    def window(self) -> slice:
+        return slice((self.page - 1) * self.size, min(self.page * self.size, MAX_RESULTS))
+
+
+class Found(NamedTuple):
+    score: float
+    source: Index
+    id: int
+
+
+class Library:
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.groups, self.ranker = config["FOCUSED_SOURCE_GROUPS"], Ranker(config)
+        self._indexes: dict[Path, Index] = {}
+        self._opening = threading.Lock()
+
+    def close(self) -> None:
+        for index in self._indexes.values():
+            index.close()
+
+    def indexes(self, folders: Sequence[Path], patience: float = float("inf")) -> tuple[list[Index], bool]:
+        """Brought up to date for at most `patience` seconds, and whether that was enough."""
+        with self._opening:
+            for folder in folders:
+                if folder not in self._indexes:
+                    self._indexes[folder] = Index(folder)
+        indexes, deadline = [self._indexes[folder] for folder in folders], time.monotonic() + patience
+        return indexes, all([_catch_up(index, deadline) for index in indexes])  # noqa: C419 - each gets its turn
+
+    def search(self, question: Question, indexes: Sequence[Index]) -> Answer:
+        query, profession = question.query, question.profession
+        found: list[Found] = []
+        favoured: set[tuple[Index, int]] = set()
+        total, facets = 0, Facets()
+        for index in indexes if query.terms else ():
+            words = profession.words if profession else ()
+            matches = index.search(query, question.filters, self.groups, question.any_term, words)
+            scale = index.ceiling(query) if len(indexes) > 1 and matches.total else 1
+            found += [Found(score / scale, index, number) for number, score in matches.scores.items()]
+            favoured.update((index, number) for number in matches.favoured)
+            total += matches.total
+            facets.update(matches.facets)
+        if len(indexes) > 1:
+            found, copies = _without_copies(found)
+            total -= copies
+        shown = self._reranked(question, found, favoured)[question.window]
+        highlighter = Highlighter(query)
+        hits = [
+            hit_of(page, highlighter, item.score, item.source.folder.name) for item, page in _with_pages(shown).items()
+        ]
+        return Answer.of(hits, total, facets, self.groups)
+
+    def _reranked(self, question: Question, found: list[Found], favoured: set[tuple[Index, int]]) -> list[Found]:
+        """The same pages are reranked for every page of results, so paging neither repeats nor skips one."""
+        size = PERSONAL_POOL if question.profession else RERANKED if self.ranker.encoder else 0
+        pool = _with_pages([item for at, item in enumerate(found) if at < size or item[1:] in favoured])
+        candidates = [Candidate(p["title"], p["text"], p.get("language"), item.score) for item, p in pool.items()]
+        scores = self.ranker.rerank(question.query.text, candidates, question.profession)
+        first = [item._replace(score=score) for item, score in zip(pool, scores, strict=True)]
+        rest = [item for item in found[: question.window.stop] if item not in pool]
+        scale = min(scores, default=1) / (found[0].score if found else 1)  # so that the scores go on falling
+        return sorted(first, key=lambda item: -item.score) + [i._replace(score=i.score * scale) for i in rest]
+
+
+def hit_of(page: dict[str, Any], highlighter: Highlighter, score: float, crawl: str = "") -> Hit:
+    country, content_type, day = facts_of(page)
+    snippet = highlighter.snippet(page["text"] or page.get("anchor") or "")
+    return Hit(page["url"], page["title"][:300], snippet, score, crawl, country, type_name(content_type), day)
+
+
+def _catch_up(index: Index, deadline: float) -> bool:
+    for step, left in enumerate(index.catch_up()):
+        if step and time.monotonic() > deadline:
+            return False
+        if not step and left > WORTH_A_WARNING and deadline == float("inf"):
+            logger.warning("Indexing %s MB of pages in %s first", f"{left >> 20:,}", index.folder)
+    return True
+
+
+def _without_copies(found: list[Found]) -> tuple[list[Found], int]:
+    """The best first, with a page that several crawls kept only once; and how many were left out."""
+    keys = {index: index.keys([f.id for f in found if f.source is index]) for index in {f.source for f in found}}
+    best: dict[int, Found] = {}
+    for item in sorted(found, key=lambda item: -item.score):
+        best.setdefault(keys[item.source].get(item.id, 0), item)
+    return list(best.values()), len(found) - len(best)
+
+
+def _with_pages(found: Sequence[Found]) -> dict[Found, dict[str, Any]]:
+    pages = {index: index.pages([f.id for f in found if f.source is index]) for index in {f.source for f in found}}
+    return {item: page for item in found if (page := pages[item.source].get(item.id))}

@@ -1,0 +1,56 @@
+"""A user's profession: one from `data/professions.toml`, or their own words."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from functools import cache
+
+from focused.errors import Mistake
+from focused.relevance.words import stems, tokens
+from focused.resources import bundled
+from focused.search.text import tidy
+
+MAX_CHARACTERS = 300
+HINT_WORDS = 2  # of the user's own words go into a provider's query; more would leave it no results
+_FILLER = frozenset(stems("work job study student teach professional specialist expert senior junior retired mostly"))
+
+
+@dataclass(frozen=True)
+class Profession:
+    name: str
+    hint: str  # added to the queries that go to a search provider
+    words: tuple[str, ...]  # what its pages speak of
+
+
+def profession_names() -> list[str]:
+    return sorted({profession.name for profession in _bundled().values()})
+
+
+def profession_of(text: str) -> Profession:
+    """Own words that hold a known name, such as "retired chemistry teacher", gain that profession's words."""
+    if len(text) > MAX_CHARACTERS:
+        raise Mistake(f"a profession may have at most {MAX_CHARACTERS} characters")
+    name = tidy(text)
+    if exact := _bundled().get(_key(name)):
+        return exact
+    own = [word for word in dict.fromkeys(tokens(name)) if set(stems(word)) - _FILLER]
+    if not own:
+        raise Mistake('a profession needs some telling words, such as "nurse" or "I restore old clocks"')
+    if not (named := max((key for key in _bundled() if key in _key(name)), key=len, default=None)):
+        return Profession(name, " ".join(own[-HINT_WORDS:]), tuple(own))
+    known = _bundled()[named]
+    more = [word for word in own if _key(word) not in named]
+    return replace(known, name=name, hint=" ".join([*more[:1], known.hint]), words=(*more, *known.words))
+
+
+def _key(name: str) -> str:
+    return f" {' '.join(word.removesuffix('s') for word in tokens(name) if word not in ('a', 'an'))} "
+
+
+@cache
+def _bundled() -> dict[str, Profession]:
+    table = tomllib.loads(bundled("data", "professions.toml").read_text("utf-8"))
+    return {
+        _key(alias): Profession(name, entry["hint"], tuple(entry["words"].split()))
+        for name, entry in table.items()
+        for alias in (name, *entry.get("also", ()))
+    }

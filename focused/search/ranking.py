@@ -1,0 +1,108 @@
+"""The second stage: a few pages that hold the query's words are ordered by meaning, and for a profession."""
+
+import logging
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+
+from focused.errors import Failure
+from focused.relevance.base import Vectors
+from focused.relevance.encoder import Encoder, load_encoder, quick
+from focused.relevance.words import stems, terms
+from focused.search.professions import Profession
+
+logger = logging.getLogger(__name__)
+
+RERANKED = 20  # the best pages, which the encoder reads
+LEAD = 400  # characters of a page that the encoder reads
+OPENING = 3000  # characters that are compared with a profession
+MEANING_WEIGHT = 1.0  # against the words' score, which is 1 for the best page
+PROFESSION_WEIGHT = 1.0
+
+
+@dataclass
+class Candidate:
+    title: str
+    text: str
+    language: str | None
+    score: float
+
+
+class Ranker:
+    """Any thread may use it. The encoder takes part where it has been downloaded; a search never fetches it."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self._config = config
+        self._vectors: LRUCache[tuple[bool, str], Vectors] = LRUCache(20_000)
+        self._turn = threading.Lock()
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        if self._config["FOCUSED_RELEVANCE"] != "semantic":
+            return None
+        try:
+            encoder = load_encoder(self._config["FOCUSED_ENCODER"], download=False)
+            encoder.encode(["ready"])
+        except Failure as failure:
+            logger.warning("Results are ranked by their words alone: %s", failure)
+            return None
+        return encoder
+
+    def rerank(self, query: str, candidates: Sequence[Candidate], profession: Profession | None) -> list[float]:
+        """A new score for each, from 0 to 1."""
+        if not candidates:
+            return []
+        scores, most = _shares([candidate.score for candidate in candidates]), 1.0
+        with self._turn:
+            by_meaning = self._can_read(query, candidates)
+            if profession:
+                scores += PROFESSION_WEIGHT * self._suitability(profession, candidates, by_meaning)
+                most += PROFESSION_WEIGHT
+            if by_meaning:
+                best = np.argsort(-scores, kind="stable")[:RERANKED]
+                leads = [f"{candidates[at].title}. {candidates[at].text[:LEAD]}" for at in best]
+                scores[best] += MEANING_WEIGHT * self._similarities(query, leads, roughly=False)
+                most += MEANING_WEIGHT
+        return [float(score) for score in scores / most]
+
+    def _can_read(self, query: str, candidates: Sequence[Candidate]) -> bool:
+        if not self.encoder:
+            return False
+        english = sum(candidate.language in ("en", None) for candidate in candidates)
+        return self.encoder.multilingual or (2 * english > len(candidates) and max(query) < "\u0370")
+
+    def _suitability(self, profession: Profession, candidates: Sequence[Candidate], by_meaning: bool) -> Vectors:
+        openings = [f"{candidate.title}. {candidate.text[:OPENING]}" for candidate in candidates]
+        description = " ".join(profession.words)
+        wanted = set(stems(description))
+        by_words = _shares([sum(math.log1p(counts[stem]) for stem in wanted) for counts in map(terms, openings)])
+        if not by_meaning:
+            return by_words
+        return _shares(by_words + _shares(self._similarities(description, openings, roughly=True)))
+
+    def _similarities(self, text: str, others: list[str], roughly: bool) -> Vectors:
+        vectors = {item: self._vectors.get((roughly, item)) for item in (text, *others)}
+        if new := [item for item, vector in vectors.items() if vector is None]:
+            assert self.encoder
+            for item, vector in zip(new, (self._quick if roughly else self.encoder).encode(new), strict=True):
+                vectors[item] = self._vectors[roughly, item] = vector
+        rows = np.array([vectors[item] for item in (text, *others)])
+        similarities: Vectors = np.clip(rows[1:] @ rows[0], 0, 1)
+        return similarities
+
+    @cached_property
+    def _quick(self) -> Encoder:
+        assert self.encoder
+        return quick(self.encoder)
+
+
+def _shares(values: Sequence[float] | Vectors) -> Vectors:
+    """Each as a share of the largest."""
+    array = np.array(values, np.float32)
+    return array / (array.max() or 1)
