@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from cachetools import LRUCache
+
 from focused.documents.forms import MAX_TEXT
 from focused.documents.model import Document, Field, Form
 from focused.documents.urls import host_of, key_of, site_of
 from focused.forms.classifier import THRESHOLD, FormClassifier, load_classifier
 from focused.forms.features import BUTTONS, TYPED, inputs_of
 from focused.forms.vocabulary import mentions
-from focused.recent import Recent
 
 REMEMBERED = 10_000  # verdicts, and as many keys
 
@@ -45,8 +46,8 @@ class SearchForm:
 class FormFinder:
     def __init__(self, classifier: FormClassifier) -> None:
         self.classifier = classifier
-        self.verdicts: Recent[int, float] = Recent(REMEMBERED)  # most forms repeat on every page of their site
-        self.keys: Recent[tuple[str, str], int] = Recent(REMEMBERED)
+        self.verdicts: LRUCache[int, float] = LRUCache(REMEMBERED)  # most forms repeat on every page of their site
+        self.keys: LRUCache[tuple[str, str], int] = LRUCache(REMEMBERED)
 
     def find(self, document: Document) -> list[SearchForm]:
         found: dict[int, SearchForm] = {}

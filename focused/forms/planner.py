@@ -17,7 +17,7 @@ from focused.relevance.words import tokens
 MAX_WORDS = 3000
 TOPIC_WORDS = 30
 MEMORY = 0.5  # the weight of a source's earlier queries against its last
-SECOND_CHANCE = 0.02  # of a query's mean yield, which every other source gains with each query
+SECOND_CHANCE = 0.02  # of each query's yield, which every other source gains, so that none is given up for good
 BOX_TRIES = 4  # words in a row that find nothing, before another text field is tried
 
 Values = dict[str, str]
@@ -28,11 +28,10 @@ class Planner:
     words: dict[str, int] = field(default_factory=dict)  # in how many records each has been seen
     yields: dict[str, float] = field(default_factory=dict)  # new records a query, by source
     asked: list[str] = field(default_factory=list)  # URLs
-    used: list[str] = field(default_factory=list)  # words
+    results: dict[str, int] = field(default_factory=dict)  # by the words that have been asked for alone
     source: str = ""  # of the last query
-    found: int = 0
+    word: str = ""  # if that query was a word alone
     misses: int = 0  # words that were tried before any had found a record
-    box_works: bool = False
 
     def read(self, text: str, counted: str = "") -> None:
         """Take the words of a record, less those of a part of it that has been read before."""
@@ -51,29 +50,29 @@ class Planner:
             for values in sources[source]:
                 if (url := blank.url(values)) not in asked:
                     self.source = source
+                    self.word = next((values[box] for box in blank.boxes if values.keys() == {box}), "")
                     self.asked.append(url)
-                    self.used += [values[box] for box in blank.boxes if box in values and self.box_works]
                     return values
         return None
 
-    def learn(self, new_records: int) -> None:
+    def learn(self, records: int, new_records: int) -> None:
         """Take the yield of the last query, with all its pages."""
-        self.found += new_records
         before = self.yields.get(self.source, new_records)
-        chance = SECOND_CHANCE * self.found / max(len(self.asked), 1)
-        self.yields = {source: value + chance for source, value in self.yields.items()}
+        self.yields = {source: value + SECOND_CHANCE * new_records for source, value in self.yields.items()}
         self.yields[self.source] = MEMORY * before + (1 - MEMORY) * new_records
-        if self.source.startswith(("topic", "words")) and not self.box_works:
-            self.box_works = new_records > 0
-            self.misses += not self.box_works
+        if " " in self.word:
+            return
+        if self.word and (records or self.results):
+            self.results[self.word] = records
+        elif self.word:
+            self.misses += 1
 
     def _sources(self, blank: Blank, topic_words: Iterable[str]) -> Iterator[tuple[str, Iterable[Values]]]:
         box = blank.boxes[self.misses // BOX_TRIES % len(blank.boxes)] if blank.boxes else ""
-        spent = set(self.used).union(STOP_WORDS["en"])
+        spent = set(self.results).union(STOP_WORDS["en"])
         words = sorted(self.words.keys() - spent, key=self._rank, reverse=True) if box else []
-        topical = list(islice(topic_words, TOPIC_WORDS))
         if box:
-            yield "topic", ({box: word} for word in topical)
+            yield "topic", ({box: word} for word in islice(topic_words, TOPIC_WORDS))
         yield "blank", [{}]
         for name, values in blank.choices.items():
             yield f"list {name}", [{name: value} for value in values]
@@ -83,9 +82,11 @@ class Planner:
         yield from ((f"words {size}", group) for size, group in classes.items())
         lists = [[(name, value) for value in values] for name, values in blank.choices.items()]
         yield "two lists", (dict(pair) for two in combinations(lists, 2) for pair in product(*two))
-        if box:  # for a form that needs a word, and shows only the first of its many results
-            common = nlargest(TOPIC_WORDS, self.words, self._rank) or topical
-            yield "word and list", ({box: w, name: value} for w in common for each in lists for name, value in each)
+        # The words with most results were cut short, and an option or a second word splits them up.
+        most = max(self.results.values(), default=0)
+        cut = sorted((word for word in self.results if self.results[word] == most), key=self._rank, reverse=True)
+        yield "word and list", ({box: word, name: value} for word in cut for each in lists for name, value in each)
+        yield "two words", ({box: f"{word} {other}"} for at, word in enumerate(cut) for other in cut[:at])
 
     def _rank(self, word: str) -> tuple[int, str]:
-        return self.words[word], word
+        return self.words.get(word, 0), word

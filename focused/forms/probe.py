@@ -30,6 +30,7 @@ class Probe:
     relevance: float = 1.0  # of its latest records
     # Of the current query
     number: int = 0
+    found: int = 0
     new: int = 0
     stale: int = 0
 
@@ -42,7 +43,7 @@ class Probe:
         for record in new.values():
             self.planner.read(record.text)
         self.pages, self.number, self.failures = self.pages + 1, self.number + 1, 0
-        self.new += len(new)
+        self.found, self.new = self.found + len(records), self.new + len(new)
         self.stale = 0 if new else self.stale + 1
         onward = next_page(document, links, self.number)
         self.url = onward.url if onward and self.stale < STALE_PAGES and not self._is_full(queries) else ""
@@ -51,10 +52,10 @@ class Probe:
     def ask(self, topic_words: Iterable[str], queries: int) -> bool:
         """End the current query and set `url` to the next. False if the form is done with."""
         if self.planner.asked:
-            self.planner.learn(self.new)
+            self.planner.learn(self.found, self.new)
             self.barren = 0 if self.new else self.barren + 1
             self.failures += not self.number
-        self.number = self.new = self.stale = 0
+        self.number = self.found = self.new = self.stale = 0
         is_hopeless = self.failures >= MAX_FAILURES or self.barren >= MAX_BARREN
         if is_hopeless or len(self.planner.asked) >= queries or self._is_full(queries):
             return False

@@ -43,7 +43,8 @@ def records_on(document: Document, furniture: Container[int], fields: Container[
 def furniture_of(document: Document, fields: Container[str]) -> list[int]:
     """The keys of what stands on a form's own page, and so may stand on its result pages without being a result."""
     rows = document.text.split("\n", 200)[:200]
-    return [_record_key(link.url, fields) for link in document.links[:500]] + [_crc(row) for row in rows]
+    urls = [document.url, *(link.url for link in document.links[:500])]
+    return [_record_key(url, fields) for url in urls] + [_crc(row) for row in rows]
 
 
 def next_page(document: Document, links: Sequence[Link], number: int) -> Link | None:

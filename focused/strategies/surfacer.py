@@ -6,13 +6,14 @@ Its queries are links like any other, so robots.txt, the crawl's scope and its b
 from collections.abc import Iterator
 from typing import Any
 
+from cachetools import LRUCache
+
 from focused.documents.urls import host_of, site_of
 from focused.forms.filling import blank_of
 from focused.forms.probe import Probe
 from focused.forms.results import furniture_of
 from focused.frontier.entry import Entry
 from focused.reasons import Reason
-from focused.recent import Recent
 from focused.strategies.base import Context, Move, Offer, Page, Rescore, Strategy
 
 MAX_ACTIVE = 5  # forms that are queried at once
@@ -31,10 +32,10 @@ class Surfacer(Strategy):
         super().__init__(context)
         self.queries: int = context.settings["FOCUSED_SURFACE_QUERIES"]
         self.active: list[Probe] = []
-        self.held: Recent[int, tuple[str, Probe]] = Recent(MAX_HELD)  # with its site, by the form's key
-        self.begun: Recent[int, None] = Recent(REMEMBERED)
-        self.on_topic: Recent[str, None] = Recent(REMEMBERED)
-        self.records: Recent[str, Probe] = Recent(REMEMBERED)
+        self.held: LRUCache[int, tuple[str, Probe]] = LRUCache(MAX_HELD)  # with its site, by the form's key
+        self.begun: LRUCache[int, None] = LRUCache(REMEMBERED)
+        self.on_topic: LRUCache[str, None] = LRUCache(REMEMBERED)
+        self.records: LRUCache[str, Probe] = LRUCache(REMEMBERED)
 
     def visit(self, page: Page) -> Iterator[Move]:
         if probe := self._waiting_for(page.entry):

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from focused.recent import Recent
+from cachetools import LRUCache
+
 from focused.strategies.deepweb.cues import PRIORS
 from focused.strategies.deepweb.ranker import Ranker
 from focused.strategies.deepweb.site import Site, branches
@@ -11,7 +12,8 @@ from focused.strategies.deepweb.site import Site, branches
 PATIENCE = 40  # pages without a find, after which a site is left
 HALF_LIFE = 20  # such pages, in which the promise of a site's links halves
 SURE = 4.0  # the lift of a link that is followed even on a site that has been left
-SPREAD = 1.0  # how hard the link tree pushes toward the directories that have had fewest fetches
+SPREAD = 0.3  # how hard the link tree pushes toward the directories that have had fewest fetches
+DILUTION = 1.0
 SAME_PAGE = 0.05  # the worth of a URL that differs from a fetched one only in its query
 PATH_CREDIT = (1.0, 0.5, 0.25)  # for the link to a form, and for the links that led to that
 REMEMBERED_PATHS = 5000
@@ -21,7 +23,7 @@ class Explorer:
     def __init__(self, on_topic: float) -> None:
         self.on_topic = on_topic  # the least relevance of a site that is explored
         self.ranker = Ranker(PRIORS)
-        self.paths: Recent[str, tuple[list[str], str | None]] = Recent(REMEMBERED_PATHS)  # cues and parent, by URL
+        self.paths: LRUCache[str, tuple[list[str], str | None]] = LRUCache(REMEMBERED_PATHS)  # cues and parent, by URL
 
     def learn(self, url: str, parent: str | None, cues: list[str], is_find: bool) -> None:
         self.ranker.count(cues)
@@ -37,20 +39,22 @@ class Explorer:
         lifts = {url: self.ranker.lift(cues) for url, cues in links.items()}
         # Each link counts as fetched for those that follow it, so that links fetched at once are spread too.
         tree = Counter(site.tree)
+        sizes = tree + Counter(branch for url in links for branch in branches(url))
         scores = {}
         for url in sorted(lifts, key=lifts.__getitem__, reverse=True):
-            odds = lifts[url] * self.room(tree, url) * self.promise(site)
+            odds = lifts[url] * self.room(tree, sizes, url) * self.promise(site)
             is_parked = site.relevance < self.on_topic or (self.is_spent(site) and lifts[url] < SURE)
             scores[url] = odds / (1 + odds) - is_parked
         return scores
 
-    def room(self, tree: Counter[str], url: str) -> float:
+    def room(self, tree: Counter[str], sizes: Counter[str], url: str) -> float:
         """1 in a directory that has had no fetch, and less the more it has had. The URL is added to the tree."""
         way = branches(url)
         repeats = tree[way[-1]] if way[-1].endswith("?") else 0
         fetches = [tree[branch] for branch in way if branch.endswith("/")]
         tree.update(way)
-        return float((1 + sum(fetches) / len(fetches)) ** -SPREAD / (1 + repeats / SAME_PAGE))
+        size = min(sizes[branch] for branch in way if branch.endswith("/"))
+        return float((1 + sum(fetches) / len(fetches)) ** -SPREAD * size**-DILUTION / (1 + repeats / SAME_PAGE))
 
     def promise(self, site: Site) -> float:
         return float(site.relevance * 0.5 ** (min(site.fruitless, PATIENCE) / HALF_LIFE))

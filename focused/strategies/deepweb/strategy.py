@@ -9,7 +9,6 @@ from focused.documents.model import Link
 from focused.documents.urls import host_of, origin_of, site_of
 from focused.frontier.entry import Entry
 from focused.reasons import Reason
-from focused.recent import Recent
 from focused.relevance.words import url_words
 from focused.strategies.base import (
     Backlinks,
@@ -46,7 +45,7 @@ class DeepWeb(Strategy):
         super().__init__(context)
         self.explorer = Explorer(context.settings["FOCUSED_FOLLOW_THRESHOLD"])
         self.locator = Locator()
-        self.sites: Recent[str, Site] = Recent(MAX_SITES)
+        self.sites: dict[str, Site] = {}  # the one fetched from last comes last
         self.pages = self.searches = 0
         self.has_searched_topic = False
 
@@ -54,7 +53,7 @@ class DeepWeb(Strategy):
         url, evidence = page.document.url, page.entry.evidence
         host = host_of(url)
         is_new = host not in self.sites
-        site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites[host]
+        site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites.pop(host)
         is_find = site.add_page(url, page.judgement.relevance, page.search_forms) and self._is_on_topic(site)
         self._learn(page, site, is_find)
 
@@ -134,6 +133,8 @@ class DeepWeb(Strategy):
         self.locator.ranker.restore(state["site_ranker"])
 
     def _open(self, host: str, entry: Entry) -> Site:
+        if len(self.sites) >= MAX_SITES:
+            del self.sites[next(iter(self.sites))]
         lead = self.locator.leads.pop(host, None)
         site = Site(lead.cues if lead else entry.evidence.get("site", []))
         if site.cues:
