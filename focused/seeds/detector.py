@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from focused.documents.model import Document, Link
-from focused.documents.urls import host_of, key_of, site_of
+from focused.documents.urls import key_of
 from focused.errors import Failure
 from focused.relevance.base import Relevance
 from focused.relevance.topic import Topic
@@ -60,8 +60,8 @@ def find_seeds(
 ) -> list[Seed]:
     """Up to `limit` seeds, best first. Raises Failure if there are none.
 
-    `neighbourhood` fetches pages. With it, dead results are left out, the others are judged by their text and links,
-    and pages that several of them link to can become seeds.
+    `neighbourhood` fetches pages, each under the URL asked for. With it, dead results are left out, the others are
+    judged by their text and links, and pages that several of them link to can become seeds.
     """
     results = _search(topic, searcher, limit)
     if not results:
@@ -78,8 +78,7 @@ def find_seeds(
 
 def _search(topic: Topic, searcher: Searcher, limit: int) -> list[Result]:
     """The results for the topic's name, in turn with those for a fuller query if the topic says more."""
-    keywords = sorted(topic.keywords, key=lambda word: -topic.keywords[word])[:QUERY_KEYWORDS]
-    name, fuller = plain(topic.name), plain(" ".join(keywords) or topic.description)
+    name, fuller = _queries(topic, searcher.language)
     lists = [searcher.results(name, limit)]
     if fuller.casefold() != name.casefold():
         try:
@@ -96,6 +95,14 @@ def _search(topic: Topic, searcher: Searcher, limit: int) -> list[Result]:
     return list(distinct.values())
 
 
+def _queries(topic: Topic, language: str | None) -> tuple[str, str]:
+    """In the language of the search, if the topic has words in it."""
+    translated = topic.translations.get(language or "", {}) if language != topic.language else {}
+    weights = translated or topic.keywords
+    keywords = sorted(weights, key=lambda word: -weights[word])[:QUERY_KEYWORDS]
+    return plain(keywords[0] if translated else topic.name), plain(" ".join(keywords) or topic.description)
+
+
 def _stemmed(text: str, topic: Topic) -> str:
     return f" {' '.join(stems(text, topic.language))} "
 
@@ -109,16 +116,15 @@ def _candidates(results: list[Result], relevance: Relevance) -> Candidates:
 
 
 def _fetched(candidates: Candidates, relevance: Relevance, fetch: Fetch, required: bool = False) -> Candidates:
-    """Those that give a page, under the URL that they lead to."""
+    """Those that give a page."""
     documents = fetch([candidate.link.url for candidate in candidates.values()]) if candidates else []
-    documents = [document for document in documents if not document.wall]
     if not documents and not required:
         logger.warning("no result could be fetched, so they are ranked by their titles and descriptions alone")
         return candidates
     live = {}
     for document in documents:
         key, judgement = key_of(document.url), relevance.judge(document)
-        candidate = live[key] = candidates.get(key) or Candidate(Link(document.url), "reached by a redirect")
+        candidate = live[key] = candidates[key]
         candidate.link = Link(document.url, document.title or candidate.link.anchor)
         candidate.merits["relevance"], candidate.on_topic = judgement.relevance, judgement.follow
         if not document.nofollow:
@@ -154,7 +160,7 @@ def _links_on_topic(candidates: Candidates) -> Iterator[tuple[int, int, Link]]:
 def _weigh_links(candidates: Candidates, edges: list[tuple[int, int]]) -> None:
     if edges:
         weights = {key: _relevance(candidate) for key, candidate in candidates.items()}
-        hubs, authorities = graph.hits(edges, weights, lambda key: site_of(host_of(candidates[key].link.url)))
+        hubs, authorities = graph.hits(edges, weights)
         for key, candidate in candidates.items():
             candidate.merits |= {"hub": hubs[key], "authority": authorities[key]}
 

@@ -62,7 +62,7 @@ class Searcher:
         ]
         self._cache = Cache(cache) if cache else None
         code = re.match(r"[a-z]{2,3}(?![a-z])", (language or "").lower())
-        self._language = code[0] if code else None
+        self.language = code[0] if code else None
         self._countries = [country.upper() for country in countries]
         self._faults: dict[str, tuple[float, str]] = {}  # by provider: until when it rests, and why
         self._warned: set[str] = set()
@@ -87,7 +87,7 @@ class Searcher:
         """Pages on other sites that point at this URL's site, from as many providers as it takes."""
         if not (address := canonical(url)) or limit < 1:
             return []
-        hostname, site, audience = hostname_of(address), site_of(host_of(address)), Audience(self._language)
+        hostname, site, audience = hostname_of(address), site_of(host_of(address)), Audience(self.language)
 
         def ask(provider: Provider) -> Iterator[Result]:
             # A search for a site's name brings many of its own pages, so it is not followed far.
@@ -102,7 +102,7 @@ class Searcher:
         checks = []
         for provider in self._providers:
             try:
-                found = next(provider.search("water", 1, Audience(self._language)), None)
+                found = next(provider.search("water", 1, Audience(self.language)), None)
                 works, detail = bool(found), "answers" if found else "finds nothing for a common word"
             except ProviderError as error:
                 works, detail = False, str(error)
@@ -114,7 +114,7 @@ class Searcher:
         self._client.close()
 
     def _search(self, query: str, limit: int, country: str | None) -> list[Result]:
-        query, audience = in_country(query, country, self._language), Audience(self._language, country)
+        query, audience = in_country(query, country, self.language), Audience(self.language, country)
         answers = self._answers(f"search {query} {audience}", lambda p: p.search(query, limit, audience), limit)
         return next(filter(None, answers), [])
 

@@ -19,13 +19,13 @@ from focused.relevance.words import terms, url_words
 from focused.seeds.matching import matches
 from focused.strategies.base import Context, Move, Offer, Page, Search, Source, Stop, Strategy
 
-WORD_WEIGHT, LINK_WEIGHT = 0.1, 0.1  # of the two Jaccard terms in fitness; the rest is the relevance model's
+WORD_WEIGHT, LINK_WEIGHT = 0.15, 0.2  # of the two Jaccard terms in fitness; the rest is the relevance model's
 LEXICON_WORDS = 50  # and as many of a page's commonest words
 TEXT_READ = 20_000  # characters
 LINK_SAMPLE = 64  # hashes that stand for a page's links
 MAX_KIN = 50  # survivors whose links a page's are compared with
-OWN_WORDS = 1.0  # a link's own words count for as much as so many parents
-STRANGER = 1.0  # and every link has so many unknown parents, so that two fit parents beat one
+OWN_WORDS = 3.0  # a link's own words count for as much as so many parents
+STRANGER = 0.5  # and every link has so many unknown parents, so that two fit parents beat one
 MUTATION_WORDS = 3
 MUTATION_RESULTS = 10
 MAX_FORCED_MUTATIONS = 3  # in a row, while no page on topic is found
@@ -68,6 +68,8 @@ class Genetic(Strategy):
     def discover(self, links: Sequence[Link], source: Source) -> Iterable[Move]:
         if not isinstance(source, Search):
             return super().discover(links, source)
+        if not links and self.forced:  # nothing new, and a dry frontier would now end the crawl
+            return self._mutate(forced=True)
         scores = matches(links, self.context.relevance)
         return [Offer(link.url, score, anchor=link.anchor) for link, score in zip(links, scores, strict=True)]
 

@@ -49,6 +49,8 @@ class Reseeder(Strategy):
     def discover(self, links: Sequence[Link], source: Source) -> Iterable[Move]:
         if not isinstance(source, Search):
             return ()
+        if not links:  # nothing new, and a dry frontier would now end the crawl
+            return self.idle()
         self.trail.offered = [link.url for link in links]
         scores = matches(links, self.context.relevance)
         return [Offer(link.url, score, anchor=link.anchor) for link, score in zip(links, scores, strict=True)]

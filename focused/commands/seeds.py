@@ -1,0 +1,81 @@
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scrapy.settings import BaseSettings
+
+from focused.cli import BaseCommand
+from focused.config import listed, number
+from focused.errors import Failure, Mistake
+from focused.terminal import printable
+
+if TYPE_CHECKING:
+    from focused.seeds.searcher import Searcher
+
+MAX_SEEDS = 500
+
+
+class Command(BaseCommand):
+    def syntax(self) -> str:
+        return '"topic" [options]'
+
+    def short_desc(self) -> str:
+        return "Find and rank start pages for a topic, as a list that -a seeds= reads"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("-n", "--limit", metavar="N", help="how many (default: FOCUSED_SEARCH_RESULTS)")
+        parser.add_argument("--language", default="", help="search in this language")
+        parser.add_argument("--country", default="", help="name these countries in the search")
+        parser.add_argument("--no-fetch", action="store_true", help="rank the results without fetching them")
+        parser.add_argument("--linking-to", metavar="URL", help="in place of a topic: pages that point at this site")
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        for word in args:
+            if word.startswith("-"):
+                raise Mistake(f"unknown option {word}")
+        if bool(args) == bool(opts.linking_to):
+            raise Mistake('name a topic, as in: scrapy seeds "coral reefs"; or else a site with --linking-to')
+        limit = self.config["FOCUSED_SEARCH_RESULTS"]
+        if opts.limit is not None:
+            limit = number("--limit", opts.limit, int, 1, MAX_SEEDS)
+        lines = self._for_topic(" ".join(args), limit, opts) if args else self._linking_to(limit, opts)
+        for url, reason in lines:
+            print(f"{url}  # {printable(reason)}")
+
+    def _for_topic(self, words: str, limit: int, opts: Namespace) -> list[tuple[str, str]]:
+        from focused.crawl.thinkers import load_relevance
+        from focused.fetching import fetch_documents
+        from focused.relevance.topicfile import load_topic
+        from focused.seeds.detector import find_seeds
+
+        settings = self.settings or BaseSettings()
+        topic = load_topic(words, self.config["FOCUSED_TAXONOMY"])
+        searcher = self._searcher(opts, topic.language)
+        relevance = load_relevance(topic, self.config, searcher.language, settings)
+        fetch = None if opts.no_fetch else partial(fetch_documents, settings=settings, named=False)
+        return [
+            (seed.url, " ".join(filter(None, [f"{seed.score:.2f}", printable(seed.title, 60), f"({seed.reason})"])))
+            for seed in find_seeds(topic, relevance, searcher, limit, fetch)
+        ]
+
+    def _linking_to(self, limit: int, opts: Namespace) -> list[tuple[str, str]]:
+        from focused.documents.urls import host_of
+        from focused.seeds.lists import url_of
+
+        if not (url := url_of(opts.linking_to)):
+            raise Mistake(f"--linking-to needs a URL or a host name, not {opts.linking_to!r}")
+        if not (links := self._searcher(opts).backlinks(url, limit)):
+            raise Failure(f"the search found no page that points at {host_of(url)}")
+        return [(link.url, f"{printable(link.anchor, 60)} (points at {host_of(url)})".lstrip()) for link in links]
+
+    def _searcher(self, opts: Namespace, language: str | None = None) -> "Searcher":
+        from focused.countries.names import country_codes, language_codes
+        from focused.identity import user_agent
+        from focused.seeds.searcher import Searcher
+
+        if not self.config["FOCUSED_SEARCH"]:
+            raise Mistake("FOCUSED_SEARCH is none; choose a provider, such as -s FOCUSED_SEARCH=wikipedia")
+        language = next(iter(language_codes(listed(opts.language))), language)
+        agent = user_agent(self.settings or BaseSettings())
+        return Searcher(self.config, agent, None, language, country_codes(listed(opts.country)))
