@@ -23,13 +23,14 @@ class Border:
         self._seed_hosts = {hostname.removeprefix("www.") for hostname in seed_hosts}
 
     def refusal(self, entry: Entry) -> Refused | None:
-        """A seed is fetched wherever it may be."""
+        """A seed is fetched wherever it may be, and so is a page that a recrawl asks for again."""
         if entry.parent is None:
             return None
         host = self._load(entry.url)
-        if (objection := host.objection(self.wanted)) and not self._may_be_an_exception(host, entry.anchor):
-            return Refused(Reason.OTHER_COUNTRY, objection)
-        return None
+        objection = host.objection(self.wanted)
+        if not objection or self._is_revisit(host, entry.url) or self._may_be_an_exception(host, entry.anchor):
+            return None
+        return Refused(Reason.OTHER_COUNTRY, objection)
 
     def judge(self, entry: Entry, document: Document, address: Evidence | None) -> Verdict:
         page = page_evidence(document, in_full=bool(self.wanted))
@@ -57,6 +58,10 @@ class Border:
         entries, host.undecided = [Entry(*fields) for fields in host.undecided], []
         relevance = self._frontier.known([entry.url for entry in entries]).settled
         self._frontier.requeue(entry for entry in entries if (relevance.get(entry.url) or 0) >= self._threshold)
+
+    def _is_revisit(self, host: Host, url: str) -> bool:
+        was_visited = host.misses or host.country
+        return bool(was_visited) and self._frontier.known([url]).settled.get(url) is not None
 
     def _may_be_an_exception(self, host: Host, anchor: str) -> bool:
         """A few .edu sites are abroad. One is tried if the link to it names a wanted country or a place there."""

@@ -36,7 +36,8 @@ LINK = 0.5  # for each of the first two sites that a page links to
 HOME_LANGUAGE = 2.0
 SHARED_LANGUAGE = 1.0
 
-_TELEPHONE = re.compile(r"\+ ?\(?\d[\d ()./\u00a0\u2010-\u2013-]{6,20}")
+# A sign before one decimal point marks a change or a coordinate.
+_TELEPHONE = re.compile(r"(?<!\d)\+(?! ?\d+\.\d{1,6}(?![\d.-]*\d)) ?\(?\d[\d ()./\u00a0\u2010-\u2013-]{6,20}")
 _EMAIL_HOST = re.compile(r"@((?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,20})\b")
 
 
@@ -118,14 +119,21 @@ def _currencies() -> tuple[dict[str, list[str]], "regex.Pattern[str]"]:
 
 def _telephones(text: str) -> Iterator[Mention]:
     for match in islice(_TELEPHONE.finditer(text), MAX_CONTACTS):
-        try:
-            number = phonenumbers.parse(match[0])
-        except phonenumbers.NumberParseException:
-            continue
-        prefix = number.country_code or 0
-        country = phonenumbers.region_code_for_number(number) or phonenumbers.region_code_for_country_code(prefix)
-        if is_country(country) and phonenumbers.is_possible_number(number):
-            yield Mention("telephone", country, f"+{prefix}")
+        # A second number or the opening hours may follow, so groups of digits are dropped until it could be one.
+        groups = re.findall(r"\d+", match[0])
+        tries = (_telephone("".join(groups[:count])) for count in range(len(groups), 0, -1))
+        yield from islice(filter(None, tries), 1)
+
+
+def _telephone(digits: str) -> Mention | None:
+    try:
+        number = phonenumbers.parse(f"+{digits}")
+    except phonenumbers.NumberParseException:
+        return None
+    prefix = number.country_code or 0
+    country = phonenumbers.region_code_for_number(number) or phonenumbers.region_code_for_country_code(prefix)
+    is_whole = phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+    return Mention("telephone", country, f"+{prefix}") if is_whole and is_country(country) else None
 
 
 def _emails(text: str) -> Iterator[Mention]:

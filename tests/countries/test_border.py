@@ -7,7 +7,7 @@ from focused.countries.evidence import Evidence
 from focused.countries.geoip import IN_HOSTING_COUNTRY
 from focused.countries.hosts import HUB_TRIES, TRIES
 from focused.documents.model import Document, Link
-from focused.frontier.base import Rules
+from focused.frontier.base import Fate, Outcome, Rules
 from focused.frontier.entry import Entry
 from focused.frontier.sqlite import SqliteFrontier
 from focused.store.database import open_database
@@ -87,6 +87,15 @@ def test_a_host_that_shows_nothing_has_a_few_tries(border):
 
 def test_an_encyclopedia_does_not_move_to_the_country_that_it_describes(border):
     assert pages_until_refused(border, "https://en.wikipedia.org", text=DHAKA) == TRIES
+
+
+def test_a_page_of_a_closed_host_may_be_visited_again(border, frontier):
+    entry = Entry("http://news.example/dhaka", 1, 1, PORTAL)
+    frontier.offer([entry])
+    frontier.settle(frontier.lease(), Outcome(Fate.DONE, entry, page=True, relevance=0.9))
+    assert pages_until_refused(border, "http://news.example") == TRIES
+    frontier.requeue([entry])
+    assert not border.refusal(frontier.lease().entry)
 
 
 def test_a_foreign_seed_is_followed_for_a_while(border):

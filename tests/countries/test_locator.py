@@ -23,6 +23,9 @@ def verdict(text="", url="http://site.example/", address=None, in_full=True, lan
     [
         ("BD", "en", "Visit us at Motijheel, DHAKA-1000, BANGLADESH."),
         ("BD", "en", "Call +880 2-9551234."),
+        ("BD", "en", "Call (+88) 02-9551234 / 9551235, 9 to 5."),
+        ("GB", "en", "Call +44 (0)20 7946 0000."),
+        ("FR", "en", "Call +33.1.99.00.12.34"),
         ("BD", "en", "Our Sylhet branch lends from Tk. 5,000."),
         ("BD", "bn", "আমাদের ব্যাংকে হিসাব খুলুন।"),
         ("BD", None, "ফোন: +৮৮০১৭১১০০০০০০"),
@@ -44,6 +47,7 @@ def verdict(text="", url="http://site.example/", address=None, in_full=True, lan
         (None, "en", "Roast the turkey, then set out the china. TRY it ALL."),
         (None, "en", "Visit our Help Center in North America for further Reading."),
         (None, "en", "Prices rose by +880 points, or +1.5 per cent."),
+        (None, "en", "Index +49.25 1200 3400, at +49.123456 on the map. 3+44 20 7946 0000"),
         (None, "en", "Dhaka, Bangladesh. Kathmandu, Nepal. Colombo, Sri Lanka."),
     ],
 )
