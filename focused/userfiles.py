@@ -26,11 +26,18 @@ _NOT_TEXT = {
     b"{\\rtf": "rich text (RTF)",
     b"\x1f\x8b": "compressed",
 }
-_LEGACY = ["cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "cp932", "cp949", "cp950", "gb18030"]
+_ALPHABETS = {
+    "cp1252": "áéíñóúü¿¡ àâæçèéêëîïôùûüÿœ äöüßé àáâãçéêíóôõú àèéìòù åäæöøé",
+    "cp1254": "âçğıîöşûüİ",
+    "cp1250": "ąćęłńóśźż áčďéěíňóřšťúůýžäľô áéíóöőúüű ăâîşţ čćđšž",
+    "mac_roman": "àáâãäåæçèéêëìíîïñòóôõöøùúûüß",
+}
+_SIGNS = "‘’“”„«»–—…•€£°©®™ºª\xa0"
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "cp950", "gb18030"]
 _LINE_END = re.compile("\r*\n|[\r\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\xad\x1a]")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u3000]")
-_COMMENT = re.compile(r"""^[\s"]*(#|//).*|\s#(\s.*|[^,;\t"]*)$""")
+_COMMENT_LINE = re.compile(r'[\s"]*(#|//)')
 
 
 @dataclass(slots=True)
@@ -91,30 +98,38 @@ def _encoding_of(data: bytes) -> str:
         return "utf-16-le" if odd > even else "utf-16-be"
     try:
         data.decode()
-    except UnicodeDecodeError:
-        return _legacy_encoding_of(data)
+    except UnicodeDecodeError as error:
+        return _legacy_encoding_of(data[max(error.start - 100, 0) :][:50_000])
     return "utf-8"
 
 
 def _legacy_encoding_of(data: bytes) -> str:
-    runs = re.findall(rb"[\x80-\xff]+", data[:200_000])
-    # Western text has lone accents among plain letters, which is too little for a detector to go by.
-    if sum(map(len, runs)) <= 1.4 * len(runs):
-        return min(("cp1252", "mac_roman"), key=lambda name: _oddities(data[:200_000].decode(name, "replace")))
+    # A few accents are too little for a detector to go by. The right code page spells them in one language's letters.
+    misfits = [
+        (
+            len(
+                re.findall(
+                    f"(?<=[a-z])[{letters.upper()}](?<![A-Z])|[^\\0-\\x7f{_SIGNS}{letters}{letters.upper()}]", text
+                )
+            ),
+            encoding,
+        )
+        for encoding, alphabets in _ALPHABETS.items()
+        for text in [data.decode(encoding, "replace")]
+        for letters in alphabets.split()
+    ]
+    fewest, encoding = min(misfits, key=lambda misfit: misfit[0])
+    if not fewest or not re.search(rb"[\x80-\xff]{3}", data):
+        return encoding
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["cp1252", *_LEGACY]).best()
-    return best.encoding if best else "cp1252"
-
-
-def _oddities(text: str) -> int:
-    """Capitals and signs inside words, as a wrong code page makes of accented letters."""
-    return sum(not found.islower() for found in re.findall(r"(?<=[a-z])[^\x00-\x7f’–—”…»\xa0®™]|\ufffd", text))
+    best = from_bytes(data, cp_isolation=_OTHER_SCRIPTS).best()
+    return best.encoding if best else encoding
 
 
 def read_rows(path: str | Path, what: str) -> list[Row]:
     """The rows of a list or a table, less comments and empty rows. A list's rows have one cell."""
-    lines = [_COMMENT.sub("", line) for line in read_text(path, what).split("\n")]
+    lines = [_uncommented(line) for line in read_text(path, what).split("\n")]
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):  # Excel's hint
         lines[0] = ""
     separator = declared[1] if declared else _separator_of(lines, Path(path).suffix.lower() in (".csv", ".tsv"))
@@ -131,9 +146,18 @@ def read_rows(path: str | Path, what: str) -> list[Row]:
     return [row for row in rows if any(row.cells)]
 
 
+def _uncommented(line: str) -> str:
+    """A remark follows an address, outside quotes. So `Branch #2` is none, nor is a URL's fragment."""
+    if _COMMENT_LINE.match(line):
+        return ""
+    remark = re.search(r"\s#", line)
+    before = line[: remark.start()] if remark else ""
+    return before if re.search(r"\w[.:]\S", before) and before.count('"') % 2 == 0 else line
+
+
 def _cells(line: str, separator: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True), [])
     except csv.Error:
         return line.split(separator)
 
@@ -141,15 +165,14 @@ def _cells(line: str, separator: str) -> list[str]:
 def _separator_of(lines: list[str], named_as_table: bool) -> str:
     """The separator that most lines have equally often. URLs hold commas too, but not so regularly."""
     sample = [line for line in lines[:500] if line.strip()]
-    best, most = "\0", 0.0  # no text holds a null, so it splits nothing
+    best, most = "\0", 0  # no text holds a null, so it splits nothing
     for separator in "\t;,|":
         split = [cells for line in sample if len(cells := _cells(line, separator)) > 1]
-        # Outside a .csv file, lone URLs that all hold a comma are still lone URLs.
-        if not split or not (named_as_table or separator == "\t" or not all(map(_is_one_url, split))):
-            continue
-        regular = max(Counter(map(len, split)).values())
-        ragged_table = named_as_table and not all(map(_is_one_url, split))
-        if (len(split) > len(sample) / 2 or ragged_table) and regular > most:
+        regular = max(Counter(map(len, split)).values(), default=0)
+        is_usual = len(split) > len(sample) / 2
+        has_columns = separator == "\t" or not all(map(_is_one_url, split))
+        is_table = (is_usual or has_columns) if named_as_table else (is_usual and has_columns and len(split) > 1)
+        if is_table and regular > most:
             best, most = separator, regular
     return best
 

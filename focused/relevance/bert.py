@@ -46,9 +46,9 @@ class _Graph:
         table, scales = _quantised(self.weights("embeddings.word_embeddings.weight"), axis=1, largest=127)
         words = self._node("Cast", self._node("Gather", table, ids), to=TensorProto.FLOAT)
         words = self._node("Mul", words, self._node("Gather", scales, ids))
-        places = self.weights("embeddings.position_embeddings.weight")
-        places = places + self.weights("embeddings.token_type_embeddings.weight")[0]
-        places = self._node("Slice", places, np.zeros(1, np.int64), self._node("Shape", ids, start=1))
+        positions = self.weights("embeddings.position_embeddings.weight")
+        positions = positions + self.weights("embeddings.token_type_embeddings.weight")[0]
+        places = self._node("Slice", positions, np.zeros(1, np.int64), self._node("Shape", ids, start=1))
         return self._normalised(words, places, "embeddings")
 
     def layer(self, states: str, name: str) -> str:

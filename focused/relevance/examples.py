@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 MAX_EXAMPLES = 20_000  # in one folder or list
 MAX_FILE_BYTES = 100 * 1024 * 1024
+PROSE_WORDS = 25  # in a line without a URL: such a file is no list
 LIST_SUFFIXES = ("", ".txt", ".csv", ".tsv", ".list", ".lst", ".urls", ".md")
 
 Fetch = Callable[[list[str]], list[Document]]
@@ -26,25 +27,23 @@ _ASSETS = ("image/", "audio/", "video/", "font/", "text/css", "text/javascript",
 
 
 def load_examples(sources: Sequence[str], fetch: Fetch) -> list[Document]:
-    """The pages that have text. Those that cannot be read are named in warnings, unless none can."""
+    """The pages that have text. Those that cannot be read are named in warnings, and it is an error if none can."""
     urls: list[str] = []
     files: list[Path] = []
     for source in sources:
-        path = user_path(source)
-        if not exists(source):
-            if not url_of(source):
-                raise Mistake(f"the example {printable(source, 200)!r} is neither a file, a folder nor a URL")
-            urls += read_seeds(source)
-        elif path.is_dir():
-            files += _files_in(path)
-        elif _lists_urls(path):
-            urls += read_seeds([str(path)])
+        if exists(source):
+            path = user_path(source)
+            files += _files_in(path) if path.is_dir() else [path]
+        elif url := url_of(source):
+            urls.append(url)
         else:
-            files.append(path)
+            raise Mistake(f"the example {printable(source, 200)!r} is neither a file, a folder nor a URL")
+    lists = dict.fromkeys(filter(_lists_urls, files))
+    urls += [url for path in lists for url in read_seeds([str(path)])]
     if len(urls) > MAX_EXAMPLES:
         raise Mistake(f"the examples are more than the limit of {MAX_EXAMPLES:,}")
-    documents = [document for file in dict.fromkeys(files) if (document := _read_file(file))]
-    documents += _fetched(list(dict.fromkeys(urls)), fetch)
+    documents = [document for file in dict.fromkeys(files) if file not in lists and (document := _read_file(file))]
+    documents += [page for page in fetch(list(dict.fromkeys(urls))) if page.text or page.title] if urls else []
     if sources and not documents:
         raise (Failure if urls else Mistake)(f"no example with any text in {printable(', '.join(sources), 200)}")
     return documents
@@ -80,8 +79,8 @@ def _lists_urls(path: Path) -> bool:
         rows = read_rows(path, "list of examples")[:100]
     except Mistake:
         return False
-    listed = [row for row in rows if any(len(cell.split()) <= 12 and urls_in(cell) for cell in row.cells)]
-    return bool(listed) and len(listed) >= len(rows[rows.index(listed[0]) :]) / 2 and rows.index(listed[0]) <= 5
+    others = [" ".join(row.cells) for row in rows if not any(map(urls_in, row.cells))]
+    return len(others) < 0.8 * len(rows) and all(len(line.split()) <= PROSE_WORDS for line in others)
 
 
 def _read_file(path: Path) -> Document | None:
@@ -112,10 +111,3 @@ def _as_served(path: Path, body: bytes) -> tuple[bytes, dict[str, str]]:
         return decode(body).encode(), {"content-type": "text/plain; charset=utf-8"}
     kind = mimetypes.guess_type(path.name)[0]
     return body, {"content-type": kind} if kind else {}
-
-
-def _fetched(urls: list[str], fetch: Fetch) -> list[Document]:
-    documents = [page for page in (fetch(urls) if urls else []) if (page.text or page.title) and not page.wall]
-    if 0 < len(documents) < len(urls):
-        logger.warning("%d of %d example URLs gave no page and are left out", len(urls) - len(documents), len(urls))
-    return documents

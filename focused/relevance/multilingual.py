@@ -93,4 +93,4 @@ class TokenSums:
 
     def _alone(self, tokens: Sequence[int]) -> Vectors:
         first, last = self._transformer.tokenizer.encode("").ids
-        return self._transformer.encode_tokens([[first, token, last] for token in tokens])
+        return self._transformer.pool([[first, token, last] for token in tokens])

@@ -1,6 +1,7 @@
 """Topics in a tree. The terms of a topic's relatives count for its links, less with distance."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from focused.errors import Mistake, did_you_mean
 from focused.relevance.topic import Topic
-from focused.relevance.topicformat import MAX_BYTES, SUFFIXES, Definition, parse
+from focused.relevance.topicformat import MAX_BYTES, Definition, parse
+from focused.relevance.topicsource import SUFFIXES
 from focused.resources import bundled
 from focused.userfiles import read_text, user_path
 
@@ -19,12 +21,16 @@ MAX_DISTANCE = 2  # reaches siblings, grandparents and grandchildren
 
 def key_of(name: str) -> str:
     """`Personal finance` and `personal-finance` are one name."""
-    return re.sub(r"[\s_-]+", " ", name.casefold()).strip()
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
 def read_definitions(file: Traversable) -> list[Definition]:
     text = read_text(file, "topic file", MAX_BYTES) if isinstance(file, Path) else file.read_text("utf-8")
-    return parse(str(file), text, re.sub(r"[_-]+", " ", file.name.partition(".")[0]))
+    return parse(str(file), text, default_name(file))
+
+
+def default_name(file: Traversable) -> str:
+    return re.sub(r"[_-]+", " ", file.name.partition(".")[0])
 
 
 class Taxonomy:

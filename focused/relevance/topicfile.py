@@ -7,26 +7,23 @@ from pathlib import Path
 
 from focused.documents.language import detect
 from focused.errors import Mistake
-from focused.relevance.taxonomy import Taxonomy, key_of, read_definitions
+from focused.relevance.taxonomy import Taxonomy, default_name, key_of, read_definitions
 from focused.relevance.topic import Topic
-from focused.relevance.topicformat import SUFFIXES, Definition
+from focused.relevance.topicformat import Definition
+from focused.relevance.topicsource import SUFFIXES
+from focused.relevance.words import terms
 from focused.seeds.lists import url_of
 from focused.userfiles import exists, user_path
 
 MAX_CHARACTERS = 10_000  # of free words
-NAME_WORDS = 10  # of a longer description name the topic
+NAME_WORDS, NAME_CHARACTERS = 12, 120  # of a longer description name the topic
 
 
 def load_topic(value: str, taxonomy: str = "bundled") -> Topic:
     value = value.strip()
     known = Taxonomy.load(taxonomy)
     if _names_a_file(value):
-        definitions = read_definitions(user_path(value))
-        top = definitions[0]
-        if top.parent and key_of(top.parent) == key_of(top.topic.name) and known.find(top.parent):
-            top.topic.name = f"{top.topic.name} topic"  # finance.toml may well have the parent finance
-        known.add(definitions)
-        value = top.topic.name
+        return _from_file(user_path(value), known)
     if definition := known.find(value):
         return _completed(known.topic(value), definition)
     return _from_words(value)
@@ -39,6 +36,27 @@ def _names_a_file(value: str) -> bool:
     return bool(re.search(r"[./\\]", value)) and exists(value) and not user_path(value).is_dir()
 
 
+def _from_file(path: Path, known: Taxonomy) -> Topic:
+    top, *subtopics = read_definitions(path)
+    name = top.topic.name
+    if top.parent and key_of(top.parent) == key_of(name):  # finance.toml may well have the parent finance
+        top.topic.name = str(path)
+        subtopics = [replace(each, parent=str(path)) if each.parent == name else each for each in subtopics]
+    known.add([top, *subtopics])
+    topic = _completed(replace(known.topic(top.topic.name), name=name), top)
+    # The name is the first search query, and a file may be called anything.
+    if (
+        name == default_name(path)
+        and not terms(name).keys() <= terms(" ".join([topic.description, *topic.keywords])).keys()
+    ):
+        topic.name = _shortened(topic.description)
+    return topic
+
+
+def _shortened(description: str) -> str:
+    return " ".join(description.split()[:NAME_WORDS])[:NAME_CHARACTERS]
+
+
 def _from_words(value: str) -> Topic:
     words = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", " ", value)).strip("\"'“”‘’").split()
     description = " ".join(words)
@@ -48,7 +66,7 @@ def _from_words(value: str) -> Topic:
         raise Mistake(f"topic is longer than the limit of {MAX_CHARACTERS:,} characters")
     if re.fullmatch(r"https?://\S+", description):
         raise Mistake("topic is a URL; give it as seeds=, and say in words what the crawl is about")
-    return Topic(" ".join(words[:NAME_WORDS]), description, language=detect(description))
+    return Topic(_shortened(description), description, language=detect(description))
 
 
 def _completed(topic: Topic, definition: Definition) -> Topic:

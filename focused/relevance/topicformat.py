@@ -2,14 +2,13 @@
 
 import math
 import re
-import tomllib
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from focused.errors import Mistake, did_you_mean
 from focused.relevance.topic import Topic
+from focused.relevance.topicsource import Keys, Source
 
-SUFFIXES = (".toml", ".yaml", ".yml")
 MAX_BYTES = 1024 * 1024
 MAX_TERMS = 5000  # in one list
 MAX_TOPICS = 2000  # in one file
@@ -21,8 +20,6 @@ KEYS = (
 )  # fmt: skip
 _SYNONYMS = {"positive": "examples", "negative": "counterexamples", "against": "counterexamples", "title": "name"}
 
-Keys = tuple[str, ...]
-
 
 @dataclass
 class Definition:
@@ -30,91 +27,19 @@ class Definition:
 
     topic: Topic
     parent: str | None
-    source: "Source"
+    source: Source
     keys: Keys  # where it stands in the source
-
-
-@dataclass
-class Source:
-    name: str
-    text: str
-
-    def fail(self, keys: Keys, message: str) -> NoReturn:
-        raise Mistake(f"{self.place(keys)}: {message}")
-
-    def place(self, keys: Keys) -> str:
-        """The file and line of a key or list item, found by looking for each of its ancestors in turn."""
-        text, at = re.sub(r"(?m)^\s*?#.*", lambda comment: "\n" * comment[0].count("\n"), self.text), 0
-        for key in keys:
-            word = re.escape(key)
-            as_key = re.compile(rf"""(?im)(?:^[ \t-]*|[\[{{,.][ \t]*)["']?({word})["']?[ \t]*[=:.\]]""")
-            if found := as_key.search(text, max(at - 1, 0)) or re.compile(f"({word})").search(text, at):
-                at = found.end(1)
-        return f"{self.name}, line {text.count(chr(10), 0, at) + 1}"
 
 
 def parse(name: str, text: str, default_name: str) -> list[Definition]:
     """The topic of a file, then its subtopics."""
     source = Source(name, text)
-    suffix = name.lower().removesuffix(".txt")
-    is_toml = suffix.endswith(".toml") or (not suffix.endswith(SUFFIXES) and re.search(r"(?m)^\s*\w+\s*=", text))
-    try:
-        table = _toml(source) if is_toml else _yaml(source)
-    except RecursionError:
-        raise Mistake(f"{name} is nested too deeply") from None
+    table = source.table()
     if not table:
         raise Mistake(f"{name} is empty; a topic needs a description, keywords or examples")
     found: list[Definition] = []
     _define(source, (), table, default_name, None, found)
     return found
-
-
-def _toml(source: Source) -> Any:
-    try:
-        return tomllib.loads(source.text)
-    except ValueError as error:
-        problem, _, place = str(error).partition(" (at ")
-        lines = source.text.rstrip().split("\n")
-        number = min(int(found[0]) if (found := re.search(r"\d+", place)) else len(lines), len(lines))
-        raise Mistake(f"{source.name}, line {number}: {_toml_advice(lines[number - 1]) or problem}") from None
-
-
-def _toml_advice(line: str) -> str | None:
-    for pattern, advice in (
-        (r"(^|[=\[,])\s*[“”‘’„]|\"[^\"]*”[\s,\]]*$", 'curly quotes; TOML needs straight ones (")'),
-        (r'"[^"]*\\', "write a path with / or in 'single quotes', as \\ is an escape"),
-        (r"^\s*[\w -]+:", "TOML has = after a key; for YAML, name the file .yaml"),
-        (r"=\s*\d+,\d+\s*$", "write a number with a point, such as 1.5"),
-        (r"^\s*([\w-]+ +[\w -]*\w|[^\"'=]*[^\x00-\x7f][^\"'=]*)\s*=", 'put a key with spaces or accents in "quotes"'),
-        (r"=\s*\[?\s*[^\W\d]", 'put text in "quotes"'),
-    ):
-        if re.search(pattern, line):
-            return advice
-    return None
-
-
-def _yaml(source: Source) -> Any:
-    import yaml
-
-    class Loader(yaml.BaseLoader):  # every value stays text, so that `language: no` is Norwegian
-        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-            seen = set()
-            for key, _ in node.value:
-                if isinstance(key.value, str) and key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
-                seen.add(key.value if isinstance(key.value, str) else "")
-            return super().construct_mapping(node, deep)
-
-    try:
-        return yaml.load(source.text.expandtabs(4), Loader)
-    except yaml.MarkedYAMLError as error:
-        unclosed = error.context_mark if re.search("flow|quoted|simple key", error.context or "") else None
-        mark = unclosed or error.problem_mark
-        advice = '; put text that holds a colon in "quotes"' if "mapping values" in str(error.problem) else ""
-        raise Mistake(f"{source.name}, line {mark.line + 1 if mark else 1}: {error.problem}{advice}") from None
-    except yaml.reader.ReaderError as error:
-        line = source.text.expandtabs(4).count("\n", 0, error.position) + 1
-        raise Mistake(f"{source.name}, line {line}: {error.reason}") from None
 
 
 def _define(source: Source, keys: Keys, table: Any, name: str, parent: str | None, found: list[Definition]) -> None:
@@ -132,7 +57,7 @@ def _define(source: Source, keys: Keys, table: Any, name: str, parent: str | Non
         language=fields.language("language"),
         translations=fields.translations("translations"),
     )
-    if not (keys or topic.description or topic.keywords or topic.examples or fields.keys() & {"name", "parent"}):
+    if not (keys or topic.description or topic.keywords or topic.examples or fields.values.keys() & {"name", "parent"}):
         source.fail(keys, "a topic needs a description, keywords or examples")
     found.append(Definition(topic, parent or fields.text("parent") or None, source, keys))
     for child, value in fields.table("subtopics").items():
@@ -156,9 +81,6 @@ class _Fields:
             if value != "":
                 self.values[key] = value
 
-    def keys(self) -> set[str]:
-        return set(self.values)
-
     def fail(self, keys: Keys, message: str) -> NoReturn:
         self.source.fail((*self.at, *keys), message)
 
@@ -166,11 +88,8 @@ class _Fields:
         return self._text((key,), self.values.get(key, ""))
 
     def items(self, key: str, at_commas: bool = True) -> list[str]:
-        return [
-            text
-            for item in self._list((key,), self.values.get(key, []), at_commas)
-            if (text := self._text((key,), item))
-        ]
+        items = self._list((key,), self.values.get(key, []), at_commas)
+        return [text for item in items if (text := self._text((key,), item))]
 
     def table(self, key: str) -> dict[str, Any]:
         if not isinstance(value := self.values.get(key, {}), dict):
@@ -212,9 +131,8 @@ class _Fields:
     def _weights(self, keys: Keys, value: Any) -> dict[str, float]:
         """From a table of weights, or a list whose items are words or such tables."""
         weights = {}
-        for item in self._list(
-            keys, [{term: weight} for term, weight in value.items()] if isinstance(value, dict) else value
-        ):
+        items = [{term: weight} for term, weight in value.items()] if isinstance(value, dict) else value
+        for item in self._list(keys, items):
             for term, weight in item.items() if isinstance(item, dict) else [(item, 1)]:
                 if text := self._text(keys, term):
                     weights[text] = self._weight((*keys, text), weight)

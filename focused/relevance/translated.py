@@ -17,7 +17,7 @@ MAX_CHARACTERS = 20_000  # read of a page
 EVEN_SHARE = 0.04  # a page of which this share is the topic's terms has relevance 0.5
 ENOUGH_TERMS = 3  # different ones, for "banco" alone may be a bench
 
-_NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]+")
 
 
 def with_translations(relevance: Relevance, topic: Topic, settings: Mapping[str, Any]) -> Relevance:
@@ -56,7 +56,7 @@ class Glossary:
 
 
 class Translated(Wrapper):
-    """A page or a link in one of the topic's other languages gets the better of two scores."""
+    """A page in one of the topic's other languages gets the better of two scores, and its terms raise a link."""
 
     def __init__(self, inner: Relevance, topic: Topic, settings: Mapping[str, Any]) -> None:
         super().__init__(inner, settings)
@@ -72,8 +72,9 @@ class Translated(Wrapper):
         found = self.inner.similarities(texts)
         for index, text in enumerate(texts):
             # An anchor is too short to tell its language by, unless its script does.
-            if glossary := self._latest or (_NOT_LATIN.search(text) and self._glossary(detect(text))):
-                found[index] = max(found[index], glossary.similarity(text))
+            letters = "" if self._latest or text.isascii() else " ".join(_NOT_LATIN.findall(text))
+            if glossary := self._latest or (letters and self._glossary(detect(letters))):
+                found[index] += (1 - found[index]) * glossary.similarity(text)
         return found
 
     def _glossary(self, language: str | None) -> Glossary | None:

@@ -53,8 +53,8 @@ def marked_pages(folder: Path, more: Mapping[str, bool] | None = None) -> tuple[
             url for (url,) in crawl.db.execute(query, (REJECTED, len(marks) + ENOUGH_AGAINST)) if url not in marks
         ]
         presumed = list(_pages(crawl, rejected[: max(ENOUGH_AGAINST - len(wrong), 0)]).values())
-    source = f"{folder}: {len(right)} marked on topic, {len(wrong)} marked off topic, {len(presumed)} that the crawl rejected"
-    return right, wrong + presumed, source
+    counts = f"{len(right)} marked on topic, {len(wrong)} marked off topic, {len(presumed)} that the crawl rejected"
+    return right, wrong + presumed, f"{folder}: {counts}"
 
 
 def _pages(crawl: CrawlFolder, urls: list[str]) -> dict[str, Document]:

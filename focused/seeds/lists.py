@@ -97,7 +97,7 @@ def urls_in(cell: str) -> list[str]:
     urls = [url_of(item) for item in items]
     # In a sentence, a word with a dot is likelier a name or a typing slip than a seed.
     written_out = [url for item, url in zip(items, urls, strict=True) if url and re.search(r"://|^www\.", item)]
-    return [url for url in urls if url] if all(urls) or (not written_out and urls[0]) else written_out
+    return list(filter(None, urls)) if all(urls) else written_out or list(filter(None, urls[:1]))
 
 
 def _read_file(path: str) -> list[str]:
@@ -111,7 +111,7 @@ def _read_file(path: str) -> list[str]:
     for index, (row, cells) in enumerate(zip(rows, found, strict=True)):
         if usable := [url for cell in (cells if column is None else cells[column : column + 1]) for url in cell]:
             urls += usable
-        elif index >= start or any(":/" in cell for cell in row.cells):  # the rest are titles and the header
+        elif re.search(r"\w" if index >= start else ":/", "".join(row.cells)):  # titles and the header come first
             bad.append(row)
     for row in bad[:MAX_NAMED_LINES]:
         text = printable(", ".join(filter(None, row.cells)), 80)
