@@ -1,6 +1,7 @@
 """Set up the relevance model that the settings ask for, or the nearest one that can be had."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,8 +10,8 @@ from focused.errors import Failure
 from focused.relevance.base import Relevance
 from focused.relevance.encoder import load_encoder
 from focused.relevance.model import MAX_EXAMPLES, Model
-from focused.relevance.semantic import Meanings
 from focused.relevance.topic import Topic
+from focused.relevance.translated import with_translations
 
 logger = logging.getLogger(__name__)
 
@@ -24,22 +25,22 @@ def build_relevance(
 ) -> Relevance:
     """`language` is that of the pages that the user asked for. It is the topic's too, unless that is known."""
     spoken = topic.language or (None if language in topic.translations else language)
-    meanings = _meanings(topic, settings, spoken) if settings["FOCUSED_RELEVANCE"] == "semantic" else None
-    model = Model(topic, settings, spoken, meanings)
+    model = _semantic(topic, settings, spoken) if settings["FOCUSED_RELEVANCE"] == "semantic" else None
+    model = model or Model(topic, settings, spoken)
     for documents, on_topic in ((examples, True), (counterexamples, False)):
-        for document in documents[:: -(-len(documents) // MAX_EXAMPLES) or 1]:
+        for document in documents[:: math.ceil(len(documents) / MAX_EXAMPLES) or 1]:
             model.mark(document, on_topic)
-    return model
+    return with_translations(model, topic, settings)
 
 
-def _meanings(topic: Topic, settings: Mapping[str, Any], language: str | None) -> Meanings | None:
+def _semantic(topic: Topic, settings: Mapping[str, Any], language: str | None) -> Model | None:
     name, foreign = settings["FOCUSED_ENCODER"], language not in (None, "en")
     try:
         # The English encoder is not even downloaded for a topic that it cannot read.
         encoder = None if foreign and name == "english" else load_encoder(name)
         if encoder and (encoder.multilingual or not foreign):
-            return Meanings(topic, encoder)
-        why = f"the encoder reads English, not {language!r} (-s FOCUSED_ENCODER=multilingual reads it)"
+            return Model(topic, settings, language, encoder)
+        why = f"the encoder reads English and the topic is in {language!r}; -s FOCUSED_ENCODER=multilingual reads it"
     except Failure as failure:
         why = str(failure)
     logger.warning("Using the lexical model, which matches words and not meanings: %s", why)

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -37,10 +38,10 @@ def load_encoder(name: str, download: bool = True) -> Encoder:
     from focused.relevance.transformer import Transformer
 
     folder = _folder(name)
-    if name == "english" and _missing(folder):
+    if name == "english" and _missing(folder, FILES):
         if not download:
             raise Failure("the encoder has not been downloaded; run `scrapy download model`")
-        _fetch(folder)
+        fetch(MODEL, REVISION, FILES, folder)
     return Transformer(folder)
 
 
@@ -53,11 +54,17 @@ def download_encoder(name: str) -> Path:
 
 
 def quick(encoder: Encoder) -> Encoder:
-    """A stand-in that is fast enough for every link, and whose vectors are in the same space."""
+    """A stand-in that is fast enough for every link, and whose vectors point roughly where the encoder's do."""
     from focused.relevance.static import distilled
     from focused.relevance.transformer import Transformer
 
-    return distilled(encoder, cache_folder()) if isinstance(encoder, Transformer) else encoder
+    if not isinstance(encoder, Transformer):
+        return encoder
+    if encoder.multilingual:  # its vocabulary is too large to distil in advance
+        from focused.relevance.multilingual import TokenSums
+
+        return TokenSums(encoder)
+    return distilled(encoder, cache_folder())
 
 
 def cache_folder() -> Path:
@@ -81,8 +88,8 @@ def _folder(name: str) -> Path:
     return folder
 
 
-def _missing(folder: Path) -> list[str]:
-    return [name for name in FILES if not (folder / name).is_file()]
+def _missing(folder: Path, names: Iterable[str]) -> list[str]:
+    return [name for name in names if not (folder / name).is_file()]
 
 
 def _discard_damaged(folder: Path) -> None:
@@ -91,43 +98,58 @@ def _discard_damaged(folder: Path) -> None:
             (folder / name).unlink()
 
 
-def _fetch(folder: Path) -> None:
+def fetch(model: str, revision: str, files: Mapping[str, str], folder: Path) -> None:
+    """Download those of a model's files that `folder` lacks. `files` gives each one's SHA-256."""
     # Plain requests, since the hub's client retries for half a minute when there is no network.
     import requests
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress
 
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in {"1", "on", "true", "yes"}:
-        raise Failure("the encoder has not been downloaded, and HF_HUB_OFFLINE is set")
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-    for name in _missing(folder):
-        content = bytearray()
+    for name in _missing(folder, files):
+        if os.environ.get("HF_HUB_OFFLINE", "").lower() in {"1", "on", "true", "yes"}:
+            raise Failure(f"the encoder {model} has not been downloaded, and HF_HUB_OFFLINE is set")
         try:
-            with requests.get(f"{hub}/{MODEL}/resolve/{REVISION}/{name}", stream=True, timeout=TIMEOUT) as reply:
+            with requests.get(f"{hub}/{model}/resolve/{revision}/{name}", stream=True, timeout=TIMEOUT) as reply:
                 reply.raise_for_status()
-                with Progress("{task.description}", BarColumn(), DownloadColumn(), console=Console(stderr=True)) as bar:
-                    size = int(reply.headers.get("Content-Length", 0)) or None
-                    task = bar.add_task(f"Downloading the encoder's {Path(name).name}", total=size)
-                    for block in reply.iter_content(1 << 18):
-                        content += block
-                        bar.advance(task, len(block))
+                size = int(reply.headers.get("Content-Length", 0))
+                _save(reply.iter_content(1 << 18), size, files[name], folder / name)
         except requests.RequestException as error:
             cause = "no connection" if error.response is None else f"HTTP {error.response.status_code}"
-            raise Failure(f"the encoder {MODEL} could not be downloaded ({cause})") from None
-        if hashlib.sha256(content).hexdigest() != FILES[name]:
-            raise Failure(f"the encoder's {name} came damaged or changed: its checksum is wrong")
-        try:
-            write_whole(folder / name, bytes(content))
+            raise Failure(f"the encoder {model} could not be downloaded ({cause})") from None
         except OSError as error:
             raise Failure(f"the encoder could not be saved in {folder}: {error.strerror}") from None
 
 
+def _save(blocks: Iterable[bytes], size: int, digest: str, path: Path) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress
+
+    checksum = hashlib.sha256()
+    with (
+        _whole(path) as file,
+        Progress("{task.description}", BarColumn(), DownloadColumn(), console=Console(stderr=True)) as bar,
+    ):
+        task = bar.add_task(f"Downloading the encoder's {path.name}", total=size or None)
+        for block in blocks:
+            file.write(block)
+            checksum.update(block)
+            bar.advance(task, len(block))
+        if checksum.hexdigest() != digest:
+            raise Failure(f"the encoder's {path.name} came damaged or changed: its checksum is wrong")
+
+
 def write_whole(path: Path, content: bytes) -> None:
+    with _whole(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def _whole(path: Path) -> Iterator[BinaryIO]:
     """Other crawls may be reading, so the file appears only when it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     part = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
-        part.write_bytes(content)
+        with part.open("wb") as file:
+            yield file
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)

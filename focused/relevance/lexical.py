@@ -1,11 +1,13 @@
-"""The space of words: stems, weighted as BM25 weights them. It needs no download."""
+"""The space of words: stems and the topic's phrases, weighted much as BM25 weights them. It needs no download."""
 
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from focused.relevance.base import Vectors
 from focused.relevance.encoder import unit
@@ -14,77 +16,92 @@ from focused.relevance.topic import Topic
 from focused.relevance.words import stems
 
 HASHED = 1 << 14  # dimensions that all words share but the topic's own
-COMPACT = 512
+COMPACT = 512  # dimensions of `embed`
 TITLE_REPEATS = 3
-SATURATION = 1.5  # occurrences, in a text of usual length, at which a word has half its full weight
-USUAL_LENGTH = 300  # terms
+SATURATION = 2.0  # occurrences, in a text of usual length, at which a word has about half its full weight
+IN_PASSING = 0.25  # taken off each count, since a single mention says little
+SHORT_LENGTH, USUAL_LENGTH = 40, 300  # terms
 RARE = 0.02  # no word counts as rarer than on this share of pages
+EMPHASIS = 1.5  # how strongly the rarer of the topic's terms outweigh the others
+FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
 LEARNT_WEIGHT = 1.0
+LEARNT_POWER = 0.5
+LENGTH_POWER = 0.75
 _REMEMBERED_TERMS = 100_000
 
 
 class _Dimensions(dict[str, int]):
     """The topic's terms have dimensions of their own, so that no other word passes for them."""
 
-    def __init__(self, own: Sequence[str]) -> None:
+    def __init__(self, own: Iterable[str]) -> None:
         super().__init__((term, HASHED + index) for index, term in enumerate(own))
+        self._limit = len(self) + _REMEMBERED_TERMS
 
     def __missing__(self, term: str) -> int:
         dimension = zlib.crc32(term.encode()) % HASHED
-        if len(self) < _REMEMBERED_TERMS:
+        if len(self) < self._limit:
             self[term] = dimension
         return dimension
 
 
 class Words:
-    typical = 0.6
+    baseline, typical = 0.0, 0.45
 
     def __init__(self, topic: Topic, language: str | None) -> None:
         self.language = language
-        keywords = self._weights(topic.keywords)
-        usual = float(np.median(list(topic.keywords.values()) or [1.0]))
-        own = dict.fromkeys(stems(topic.description, language), usual) | keywords
+        usual = median(topic.keywords.values() or [1.0])
+        own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         related = self._weights(topic.related)
-        self.dimensions = _Dimensions(list(own | related))
-        self.width = -(-(HASHED + len(self.dimensions)) // COMPACT) * COMPACT
+        self.dimensions = _Dimensions(own | related)
+        self.width = HASHED + (len(self.dimensions) // COMPACT + 1) * COMPACT
+        self.frequencies = np.zeros(self.width - HASHED, np.float32)  # the share of pages with each of those terms
         self._phrases: dict[int, list[tuple[list[int], int]]] = defaultdict(list)  # by their first term
         for phrase in [term for term in self.dimensions if " " in term]:
             parts = [self.dimensions[term] for term in phrase.split()]
             self._phrases[parts[0]].append((parts, self.dimensions[phrase]))
         self._own, self._related = self._spread(own), self._spread(related)
         self._signs = np.where(np.arange(self.width) // COMPACT % 2, -1, 1).astype(np.float32)
-        self._signed_rarity = self._signs
-        self._sought = self._own
+        self._signed_rarity, self._sought = self._signs, self._own
 
     def vector(self, page: Passages) -> Vectors:
-        found = self._read(page.title) * TITLE_REPEATS + self._read(f"{page.lead}{page.body}")
+        found = self._read(page.title) * TITLE_REPEATS + self._read(page.lead + page.body)
         dimensions, counts = np.unique(np.array(found, np.intp), return_counts=True)
+        half = SATURATION * min(len(found) / SHORT_LENGTH, 1) * (0.8 + 0.2 * len(found) / USUAL_LENGTH)
         vector = np.zeros(self.width, np.float32)
-        vector[dimensions] = counts / (counts + SATURATION * (0.4 + 0.6 * len(found) / USUAL_LENGTH))
+        vector[dimensions] = 1 - half / (counts - IN_PASSING + half)
         return vector
 
-    def rarity(self, background: Vectors) -> Vectors:
+    def count(self, vector: Vectors, pages: int) -> None:
+        """Note which of the topic's terms the latest of so many pages holds."""
+        self.frequencies += ((vector[HASHED:] > 0) - self.frequencies) / min(pages + 3, FREQUENCY_MEMORY)
+
+    def emphasis(self, texts: Sequence[str]) -> Vectors:
+        """How telling each of these parts of the topic's description is."""
+        rows, dimensions, lengths = self._read_all(texts)
+        return (np.bincount(rows, self.topic()[dimensions], len(texts)) / np.maximum(lengths, 1)).astype(np.float32)
+
+    def topic(self) -> Vectors:
+        weights = self._own.copy()
+        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** EMPHASIS
+        weights /= max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
+        return weights
+
+    def weigh(self, background: Vectors) -> Vectors:
         rarity: Vectors = np.log((1 + RARE) / (background + RARE))
         self._signed_rarity = rarity * self._signs
         return rarity
 
-    def topic(self, rarity: Vectors) -> Vectors:
-        weights = self._own * rarity
-        direction: Vectors = weights / max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
-        return direction
-
     def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
-        grown = np.sqrt(np.maximum(learnt, 0) / max(learnt.max(), 1e-9))
-        self._sought = np.maximum(
-            np.maximum(topic / max(topic.max(), 1e-9), self._related), LEARNT_WEIGHT * trust * grown
-        )
+        given = np.maximum(topic / max(topic.max(), 1e-9), self._related)
+        grown = (np.maximum(learnt, 0) / max(learnt.max(), 1e-9)) ** LEARNT_POWER
+        self._sought = np.maximum(given, LEARNT_WEIGHT * trust * grown)
 
     def similarities(self, texts: Sequence[str]) -> Vectors:
         rows, dimensions, lengths = self._read_all(texts)
         sums = np.bincount(rows, self._sought[dimensions], len(texts))
-        return (sums / (lengths + 1) ** 0.75).astype(np.float32) * 1.5
+        return (sums / ((lengths + 1) / 2) ** LENGTH_POWER).astype(np.float32)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         rows, dimensions, _ = self._read_all(texts)
@@ -106,7 +123,8 @@ class Words:
             ]
         return found
 
-    def _read_all(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _read_all(self, texts: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+        """Which text each term is from, its dimension, and each text's length."""
         found = list(map(self._read, texts))
         lengths = np.fromiter(map(len, found), np.intp)
         return np.repeat(np.arange(len(found)), lengths), np.fromiter(chain.from_iterable(found), np.intp), lengths
@@ -114,9 +132,9 @@ class Words:
     def _weights(self, phrases: Mapping[str, float]) -> dict[str, float]:
         weights: dict[str, float] = {}
         for phrase, weight in phrases.items():
-            parts = list(stems(phrase, self.language))
-            for term, share in (dict.fromkeys(parts, PART_OF_PHRASE) | {" ".join(parts): 1.0}).items() if parts else ():
-                weights[term] = max(weights.get(term, 0.0), share * weight)
+            if parts := list(stems(phrase, self.language)):
+                for term, share in (dict.fromkeys(parts, PART_OF_PHRASE) | {" ".join(parts): 1.0}).items():
+                    weights[term] = max(weights.get(term, 0.0), share * weight)
         return weights
 
     def _spread(self, weights: Mapping[str, float]) -> Vectors:

@@ -6,37 +6,42 @@ import numpy as np
 
 from focused.relevance.base import Vectors
 from focused.relevance.encoder import Encoder, quick, unit
+from focused.relevance.lexical import Words
 from focused.relevance.passages import Passages
 from focused.relevance.topic import Topic
 
-PASSAGE_WEIGHTS = (0.3, 1.0, 1.0)  # title, lead and body
+TITLE_WEIGHT = 0.2  # against the lead, and against the body
+MAX_DESCRIPTION_WORDS = 100  # that are weighed one by one
+WHOLE_WEIGHT = 0.3  # the description as a sentence, against its words
 LEARNT_WEIGHT = 1.5
 FULL_MATCH = 0.6  # the cosine of a short text that names the topic
 
 
 class Meanings:
-    typical = 0.4
+    """The encoder itself reads only the topic. Pages and links get its static vectors, which measured as well."""
 
-    def __init__(self, topic: Topic, encoder: Encoder) -> None:
-        self.encoder = quick(encoder)
-        description = unit(self.embed([topic.description]) + encoder.encode([topic.description]))[0]
-        self.width = len(description)
-        weights = np.array(list(topic.keywords.values()), np.float32)
-        self._topic = (
-            unit(description + unit(weights @ self.embed(list(topic.keywords)))) if len(weights) else description
-        )
-        self._sought = self._topic
+    baseline, typical = 0.1, 0.36
+
+    def __init__(self, topic: Topic, encoder: Encoder, words: Words) -> None:
+        self.multilingual, self._quick, self._words = encoder.multilingual, quick(encoder), words
+        self._parts = topic.description.split()[:MAX_DESCRIPTION_WORDS]
+        self._last: tuple[list[str], Vectors] = ([], self._quick.encode([]))
+        texts = [topic.description, *self._parts]
+        vectors = unit(encoder.encode(texts) + self.embed(texts))
+        self._description, self._part_vectors, self.width = vectors[0], vectors[1:], vectors.shape[1]
+        self._keywords = unit(np.array(list(topic.keywords.values()), np.float32) @ self.embed(list(topic.keywords)))
+        self._sought = self.topic()
 
     def vector(self, page: Passages) -> Vectors:
-        title, lead, body = PASSAGE_WEIGHTS
-        filled = min(len(page.body) / max(len(page.lead), 1), 1)
-        return unit(np.array([title, lead, body * filled], np.float32) @ self.embed(page))
+        body_weight = min(len(page.body) / max(len(page.lead), 1), 1)
+        return unit(np.array([TITLE_WEIGHT, 1, body_weight], np.float32) @ self._quick.encode(page))
 
-    def rarity(self, background: Vectors) -> Vectors:
+    def topic(self) -> Vectors:
+        parts = unit(self._words.emphasis(self._parts) @ self._part_vectors)
+        return unit(unit(WHOLE_WEIGHT * self._description + parts) + self._keywords)
+
+    def weigh(self, background: Vectors) -> Vectors:
         return np.ones_like(background)
-
-    def topic(self, rarity: Vectors) -> Vectors:
-        return self._topic
 
     def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
         self._sought = unit(topic + LEARNT_WEIGHT * trust * unit(learnt))
@@ -45,7 +50,9 @@ class Meanings:
         return self.embed(texts) @ self._sought / FULL_MATCH
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return self.encoder.encode(texts)
+        if list(texts) != self._last[0]:  # a strategy may ask for the similarities and vectors of the same links
+            self._last = list(texts), self._quick.encode(texts)
+        return self._last[1]
 
     def compact(self, vector: Vectors) -> Vectors:
         return vector

@@ -9,15 +9,16 @@ from focused.relevance.passages import Passages
 
 class Space(Protocol):
     width: int
-    typical: float  # how far a page on topic usually lies along `topic`
+    baseline: float  # how far a page off topic usually lies along `topic`
+    typical: float  # and how much further a page on topic
 
     def vector(self, page: Passages) -> Vectors: ...
 
-    def rarity(self, background: Vectors) -> Vectors:
-        """The weight of each dimension, given the mean of the pages that are off topic."""
-
-    def topic(self, rarity: Vectors) -> Vectors:
+    def topic(self) -> Vectors:
         """The direction of the user's own words."""
+
+    def weigh(self, background: Vectors) -> Vectors:
+        """Set and return the weight of each dimension, given the mean of the pages that are off topic."""
 
     def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
         """Set what `similarities` looks for. `trust`, from 0 to 1, is how much the learnt direction counts."""

@@ -71,8 +71,7 @@ def _weights(vocabulary: Sequence[str]) -> Vectors:
     weights, rank = np.full(len(vocabulary), SYMBOL_WEIGHT, np.float32), 0
     for index, token in enumerate(vocabulary):
         letters = token.lstrip("#▁Ġ")
-        if letters[:1].isalpha() and (len(letters) > 1 or letters >= "\u3400"):  # one Han character is a word
-            rank += len(letters) > 1
-            share = rank / (rank + COMMON_RANK) if len(letters) > 1 else 0.5
-            weights[index] = share * (FRAGMENT_WEIGHT if token.startswith("##") else 1)
+        if letters[:1].isalpha() and len(letters) > 1:
+            rank += 1
+            weights[index] = rank / (rank + COMMON_RANK) * (FRAGMENT_WEIGHT if token.startswith("##") else 1)
     return weights

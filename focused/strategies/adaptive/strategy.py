@@ -1,0 +1,5 @@
+from focused.strategies.shark import Shark
+
+
+class Adaptive(Shark):
+    pass
