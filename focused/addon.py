@@ -19,6 +19,8 @@ MIDDLEWARES = {
     "focused.middlewares.country.CountryMiddleware": 60,
     "focused.middlewares.robots.RobotsMiddleware": 101,
     "focused.middlewares.headers.LanguageMiddleware": 390,
+    "focused.middlewares.forms.FormsMiddleware": 520,
+    "focused.middlewares.rendering.RenderingMiddleware": 530,
     "focused.middlewares.documents.DocumentMiddleware": 540,
     "focused.middlewares.replies.ReplyMiddleware": 560,
     "focused.middlewares.replies.DecompressionMiddleware": 591,
@@ -36,7 +38,11 @@ MIDDLEWARES = {
 COMPONENTS: dict[str, dict[str, object]] = {
     "DOWNLOADER_MIDDLEWARES": {**MIDDLEWARES},
     # A pipeline of your own before these changes what is stored; after them, only what feeds get.
-    "ITEM_PIPELINES": {"focused.pipelines.simhash.SimhashPipeline": 800, "focused.pipelines.files.FilesPipeline": 810},
+    "ITEM_PIPELINES": {
+        "focused.pipelines.simhash.SimhashPipeline": 800,
+        "focused.pipelines.files.FilesPipeline": 810,
+        "focused.pipelines.index.IndexPipeline": 820,
+    },
     "EXTENSIONS": {"focused.crawl.progress.Progress": 0},
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("http", "https"), "focused.internals.DownloadHandler"),

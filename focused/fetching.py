@@ -30,6 +30,7 @@ SEEDS_ONLY = {
     "FOCUSED_STRATEGY": "focused.fetching.SeedsOnly",
     "FOCUSED_RELEVANCE": "lexical",
     "FOCUSED_SEARCH": "none",
+    "FOCUSED_REDIS_URL": "",
     "FOCUSED_SITEMAPS": False,
     "FOCUSED_INDEX": False,
     "FOCUSED_REDIS_URL": "",

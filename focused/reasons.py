@@ -43,7 +43,6 @@ class Reason(Explained):
     TIMEOUT = "timeout", "no whole reply within the time limit"
     DNS_ERROR = "dns_error", "its host name was not found"
     CONNECTION_ERROR = "connection_error", "the connection failed or broke off"
-    RENDER_ERROR = "render_error", "the browser could not render it"
     # Walls
     BOT_CHALLENGE = "bot_challenge", "a bot challenge stands in place of the page"
     CONSENT_WALL = "consent_wall", "a consent wall stands in place of the page"
@@ -53,6 +52,7 @@ class Reason(Explained):
     # Fetched, but not kept
     BROKEN_FILE = "broken_file", "a damaged file"
     TOO_COMPLEX = "too_complex", "reading it passes a limit on time, nesting or unpacked size"
+    RENDER_ERROR = "render_error", "the browser could not render it"
     NOINDEX = "noindex", "its robots tag or header says noindex"
     OFF_TOPIC = "off_topic", "not on topic"
     DUPLICATE = "duplicate", "a near-duplicate of a kept page"
@@ -67,7 +67,7 @@ class Reason(Explained):
 
 WALLS = frozenset({Reason.BOT_CHALLENGE, Reason.CONSENT_WALL, Reason.LOGIN_WALL, Reason.SOFT_404, Reason.PARKED})
 NO_ANSWER = frozenset({Reason.TIMEOUT, Reason.DNS_ERROR, Reason.CONNECTION_ERROR})
-PASSING = NO_ANSWER | {Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR, Reason.RENDER_ERROR}
+PASSING = NO_ANSWER | {Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
 
 
 class Refused(Exception):

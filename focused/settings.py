@@ -3,6 +3,8 @@
 The FOCUSED_* values are also the defaults of any other project that adopts the add-on.
 """
 
+import os
+
 BOT_NAME = "focused"
 SPIDER_MODULES = ["focused.spiders"]
 COMMANDS_MODULE = "focused.commands"
@@ -24,8 +26,10 @@ LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
 # --- The crawl ------------------------------------------------------------------------------------------------------
 
 FOCUSED_CONTACT = ""  # your e-mail address or URL, sent in the User-Agent so that site owners can reach you
-FOCUSED_CRAWLS_DIR = "crawls"  # where crawl folders go when `out` is not given
-FOCUSED_REDIS_URL = ""  # share the crawl with other workers
+# These two belong to a machine, so its environment may set them.
+FOCUSED_CRAWLS_DIR = os.environ.get("FOCUSED_CRAWLS_DIR") or "crawls"  # where crawl folders go without `out`
+FOCUSED_REDIS_URL = os.environ.get("FOCUSED_REDIS_URL", "")  # share the crawl with other workers
+FOCUSED_LEASE_SECONDS = 30.0  # after this long a silent worker is taken for dead, and its pages go to the others
 FOCUSED_PROGRESS = True  # the progress line and the closing summary
 
 # --- Relevance ------------------------------------------------------------------------------------------------------

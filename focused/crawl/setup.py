@@ -8,6 +8,8 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from focused.browser.chromium import find_browser
+from focused.cluster.joining import worker_for
 from focused.config import read_config
 from focused.crawl.errands import Errands
 from focused.crawl.intake import Intake
@@ -23,6 +25,7 @@ from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.urls import hostname_of
 from focused.errors import Mistake
+from focused.forms.classifier import load_classifier
 from focused.frontier.base import Frontier, Rules
 from focused.frontier.sqlite import SqliteFrontier
 from focused.relevance.topic import Topic
@@ -43,17 +46,19 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
     _check_tools(config)
     strategy_class(config["FOCUSED_STRATEGY"] or strategy)
     folder = folder_for(arguments.get("out"), topic.name, spider, config["FOCUSED_CRAWLS_DIR"])
-    store = Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
+    worker = worker_for(folder, arguments.get("out"), config)
+    store = worker.store if worker else Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
     try:
         job = _job(store, spider, topic, fields, seeds)
-        frontier = SqliteFrontier(store.db, rules_for(job, config, settings))
+        rules = rules_for(job, config, settings)
+        frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
         crawl = assemble(job, topic, config["FOCUSED_STRATEGY"] or strategy, store, frontier, settings)
         sow(crawl, seeds)
         write_meta(store.db, "job", asdict(job))
         write_meta(store.db, "topic", asdict(topic))
         crawl.commit()
     except BaseException:
-        store.close()
+        (worker or store).close()
         raise
     return crawl
 
@@ -61,6 +66,10 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
 def _check_tools(config: Mapping[str, Any]) -> None:
     if config["FOCUSED_EXTRACTOR"] == "trafilatura" and not find_spec("trafilatura"):
         raise Mistake('FOCUSED_EXTRACTOR is trafilatura, which needs its extra: pip install ".[trafilatura]"')
+    if config["FOCUSED_RENDER"] != "never":
+        find_browser(config["FOCUSED_BROWSER"])
+    if config["FOCUSED_FORM_CLASSIFIER"]:
+        load_classifier(config["FOCUSED_FORM_CLASSIFIER"])
     if config["FOCUSED_GEOIP_DB"]:
         from focused.countries.geoip import open_database
 

@@ -35,6 +35,10 @@ class RobotsMiddleware(Middleware):
         self._fetching: dict[str, asyncio.Event] = {}
 
     async def process_request(self, request: Request) -> None:
+        if page := request.meta.get("part_of"):  # a script or data that a rendered page asks for
+            origin = origin_of(request.url)
+            if not (self._known(origin) or await self._obtain(origin, Fetch(page.lease))).allows(request.url):
+                raise Refused(Reason.ROBOTS)
         if not (fetch := fetch_of(request)):
             return
         origin = origin_of(fetch.entry.url)

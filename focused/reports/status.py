@@ -1,7 +1,7 @@
 """How a crawl stands, for the closing summary and for `scrapy status`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ class Status:
     closed_hosts: dict[str, Reason]
     best: list[dict[str, Any]]
     failures: list[str]  # the first ones, where no page came at all
+    is_worker: bool = False  # the tally is then the shared crawl's, and the rest this worker's
+    workers: list[dict[str, Any]] = field(default_factory=list)  # of a shared crawl, until they are merged
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -67,6 +69,7 @@ def read_status(path: Path) -> Status:
             closed_hosts={host: Reason(reason) for host, reason in run["closed_hosts"].items()},
             best=[dict(row) for row in db.execute(f"{best} ORDER BY 3 DESC LIMIT {SHOWN}")],
             failures=[] if tally.pages else _failures(folder),
+            is_worker=bool(folder.meta("shared")),
         )
 
 
@@ -89,6 +92,9 @@ def summary_lines(status: Status, new_pages: int, seconds: float) -> Iterator[st
         yield f"The crawl ended after {_duration(seconds)}: {_why(status)}."
     yield from _figures(status)
     folder = Path(status.folder)
+    if status.is_worker:
+        yield f"  files      this worker's are in {folder}; to join them all, run: scrapy merge {folder.parents[1]}"
+        return
     yield f"  files      {folder / PAGES}, with {FORMS}, report.html and the WARC beside it"
 
 
@@ -97,6 +103,9 @@ def status_lines(status: Status) -> Iterator[str]:
     yield f"{status.spider} on {status.topic!r} in {status.folder}, {state}"
     yield from _figures(status)
     yield from (f"  {failure}" for failure in status.failures)
+    for worker in status.workers:
+        state = "running" if worker["running"] else "stopped"
+        yield f"  worker     {worker['name']}, {state}: {_count(worker['pages'], 'page')}, {worker['kept']:,} kept"
     if status.best:
         yield "Best pages"
         yield from (

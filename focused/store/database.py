@@ -9,6 +9,7 @@ from focused.errors import Mistake
 from focused.store.schema import FORMAT, SCHEMA
 
 DATABASE = "crawl.sqlite"
+WORKERS = "workers"  # in a shared crawl's folder, it holds a crawl folder for each worker
 APPLICATION_ID = int.from_bytes(b"fcsd")
 CACHE_KIB = 64 * 1024
 
@@ -16,6 +17,8 @@ CACHE_KIB = 64 * 1024
 def open_database(folder: Path, write: bool = False) -> sqlite3.Connection:
     """A writer's changes gather in one transaction until it commits. Readers never wait for it."""
     path = folder / DATABASE
+    if not path.is_file() and any(folder.glob(f"{WORKERS}/*/{DATABASE}")):
+        raise Mistake(f"{folder} holds the files of workers that share a crawl; first run: scrapy merge {folder}")
     if not write and not path.is_file():
         raise Mistake(f"{folder} is not a crawl's folder: it has no {DATABASE}")
     try:

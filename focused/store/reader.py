@@ -15,7 +15,7 @@ from focused.documents.model import Document
 from focused.documents.urls import key_of
 from focused.errors import Mistake
 from focused.reasons import Reason, Refused
-from focused.store.database import DATABASE, open_database, read_meta
+from focused.store.database import DATABASE, WORKERS, open_database, read_meta
 from focused.store.warc import Reply, read_reply
 from focused.store.writer import FORMS, LOCK, PAGES
 
@@ -34,8 +34,9 @@ def find_folder(given: str | None, root: str) -> Path:
     if given:
         path = Path(given).expanduser()
         return Path(root, given) if not path.exists() and Path(root, given).exists() else path
-    if folders := crawl_folders(Path(root)):
-        return folders[0]
+    workers = [path.parent for path in Path(root).glob(f"*/{WORKERS}/*/{DATABASE}")]
+    if latest := max([*crawl_folders(Path(root)), *workers], key=_last_written, default=None):
+        return latest.parents[1] if latest in workers else latest
     raise Mistake(f"there is no crawl in {root}/; name a crawl's folder")
 
 
