@@ -22,11 +22,13 @@ _DATE = re.compile(
 )
 _COUNTED = (
     r"visit\w*|views?|viewed|hits?|accessed|counter|online|comments?|likes?|shares|downloads?|besucher\w*|aufrufe"
-    r"|zugriffe|vues|vistas|просмотр\w*|посетител\w*|访问\w?|浏览\w?|閲覧\w?|アクセス\w?|ভিজিটর|copyright|generated in"
+    r"|zugriffe|vues|vistas|просмотр\w*|посетител\w*|访问\w?|浏览\w?|閲覧\w?|アクセス\w?|ভিজিটর|copyright"
 )
+_COUNT = r"\d++(?:[,.]\d{3})*+(?![.,]\d| ?%)"  # a whole number: "Online 4.5%" is a rate
 _COUNTER = re.compile(
-    rf"(?:\b(?:{_COUNTED})|©)(?: (?:number|no|count|today|since))?[\s:：#.|]*\d[\d,.]*(?:[-–]\d+)?"
-    rf"|(?<![\d,.])\d[\d,.]*+(?:st|nd|rd|th)? (?:page ?|users? |unique )?(?:{_COUNTED}|times|\w+ ago)\b"
+    rf"(?:\b(?:{_COUNTED})|©)(?: (?:number|no|count|today|since))?[\s:：#.|]*{_COUNT}(?:[-–]\d+)?"
+    rf"|(?<![\d,.]){_COUNT}(?:st|nd|rd|th)? (?:page ?|users? |unique )?(?:{_COUNTED}|times|\w+ ago)\b"
+    r"|\bin [\d.,]+ ?(?:ms|sec|seconds)\b"
 )
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"[-−$€£¥₹৳]?\d+(?:[.,]\d+)*(?: ?%)?")

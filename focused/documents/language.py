@@ -153,14 +153,23 @@ def _vote(words: list[str], letters: list[str]) -> str | None:
 
 def language_of(text: str, locales: list[str]) -> str | None:
     """The text's own language where that is clear, since templates often declare the wrong one."""
-    tag = re.split("[-_]", locales[0].lower())[0] if locales else ""
-    declared = (
-        _RENAMED.get(tag, tag) if tag.isascii() and tag.isalpha() and len(tag) in (2, 3) and tag != "und" else None
-    )
-    detected = detect(text)
+    declared, detected = _declared(locales), detect(text)
+    if detected == "en" and declared != "en" and not text.isascii():
+        detected = _beside_english(text) or detected
     if not declared or not detected:
         return declared or detected
     is_known = declared in _SIGNS or declared in _BY_SCRIPT.values() or declared == "zh"
     if len(text) < 100 or detected in _MISTAKEN_FOR.get(declared, "") or not (is_known or detected == "en"):
         return declared
     return detected
+
+
+def _declared(locales: list[str]) -> str | None:
+    tag = re.split("[-_]", locales[0].lower())[0] if locales else ""
+    return _RENAMED.get(tag, tag) if re.fullmatch("[a-z]{2,3}", tag) and tag not in ("und", "mul", "zxx") else None
+
+
+def _beside_english(text: str) -> str | None:
+    """The language of a third of the text. Pages that are half translated, or full of code, look English."""
+    told = Counter(detect(text[len(text) * part // 9 :][:_SAMPLE]) for part in range(9))
+    return next((language for language, count in told.items() if language not in ("en", None) and count >= 3), None)

@@ -41,5 +41,7 @@ def by_spelling(words: list[str]) -> str | None:
         odds /= odds.sum()
     sure = _SURE_OF_NAMES if sum(map(str.istitle, words)) * 2 > len(words) else _SURE
     best = languages[odds.argmax()]
-    may_be_english = best != "en" and odds[languages.index("en")] > _ENGLISH_DOUBT
-    return best if odds.max() >= sure and not may_be_english else None
+    is_mere_term = len(words) == 1 and words[0].isascii() and len(words[0]) < 8  # "lidar" is also Portuguese
+    if best != "en" and (is_mere_term or odds[languages.index("en")] > _ENGLISH_DOUBT):
+        return None
+    return best if odds.max() >= sure else None

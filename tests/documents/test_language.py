@@ -33,7 +33,9 @@ def test_detect(text, language):
     assert detect(text) == language
 
 
-@pytest.mark.parametrize("topic", ["El Niño", "café culture", "α particles", "sushi", "op amps", "tour de france"])
+@pytest.mark.parametrize(
+    "topic", ["El Niño", "café culture", "α particles", "sushi", "lidar", "op amps", "tour de france"]
+)
 def test_loans_do_not_make_a_topic_foreign(topic):
     assert detect(topic) in ("en", None)
 
@@ -45,3 +47,7 @@ def test_loans_do_not_make_a_topic_foreign(topic):
 def test_the_text_outweighs_a_declaration_where_it_is_clear(declared, text, language):
     document = reading(f'<html lang="{declared}"><p>{text}')
     assert (document.language, document.locales) == (language, [declared])
+
+
+def test_a_half_translated_page_is_in_the_language_of_its_translation():
+    assert reading(f"<p>{SPANISH * 4}<p>{PROSE * 5}<p>{SPANISH * 8}").language == "es"

@@ -42,6 +42,14 @@ def test_content_is_found_inside_what_looks_like_a_margin(wrapped):
     assert reading("<body>" + wrapped.format(f"<p>{PROSE}") + f"<ul>{MENU}</ul>").text == PROSE
 
 
+def test_a_note_among_the_paragraphs_is_no_margin():
+    note = PROSE.upper()
+    assert (
+        reading(f"<p>{PROSE}</p><div class=sidebar><p>{note}</div><p>{PROSE}").text == f"{PROSE}\n\n{note}\n\n{PROSE}"
+    )
+    assert reading(f"<div><p>{PROSE}<p>{PROSE}</div><div class=sidebar><p>{note}</div>").margins == note
+
+
 def test_a_layout_table_of_the_nineties():
     document = reading(
         "<TABLE><TR><TD><FONT size=2><A HREF=a.html>Home</A><BR><A HREF=b.html>Staff</A>"

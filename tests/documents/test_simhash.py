@@ -63,8 +63,14 @@ SHEETS = {
 @pytest.mark.parametrize("make", SHEETS.values(), ids=SHEETS)
 @pytest.mark.parametrize(("old", "new"), [(5.25, 5.5), (500, 600)])
 def test_one_new_rate_makes_a_new_sheet(make, old, new):
-    one, other = (reading(make([("Savings", 3), ("Locker", 2000), ("Loan", rate)])) for rate in (old, new))
+    one, other = (
+        reading(make([("Savings", 3), ("Locker", 2000), ("Loan", rate), ("Online", 4)])) for rate in (old, new)
+    )
     assert distance(one, other) > 3
+
+
+def test_a_rate_is_not_taken_for_a_counter():
+    assert distance(f"{PROSE}\nOnline | 4.5", f"{PROSE}\nOnline | 4.6") > 3
 
 
 def test_a_rate_in_prose_counts():

@@ -37,7 +37,8 @@ def add_statements(document: Document, root: LexborNode, layout: Layout, base: B
         if name in ("robots", "x-robots-tag", agent.lower()):
             statements.apply_robots(document, content, agent)
     document.title = next(filter(None, map(squeeze, _titles(layout, meta))), "")[:MAX_TITLE]
-    declared = [root.attributes.get("lang") or root.attributes.get("xml:lang"), *map(meta.get, _LOCALES)]
+    outermost = [root.attributes, *(box.attributes for box in layout.boxes[1:2])]  # <html> and <body>
+    declared = [*(each.get("lang") or each.get("xml:lang") for each in outermost), *map(meta.get, _LOCALES)]
     document.locales = list(dict.fromkeys(statements.locales_in(" ".join(filter(None, declared)))))
     statements.apply_reservation(document, meta.get("tdm-reservation", ""))
     statements.apply_refresh(document, meta.get("refresh", ""), base.url)

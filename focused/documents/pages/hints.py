@@ -14,9 +14,7 @@ class Hint(Enum):
     COMMENTS = auto()  # likewise, but in a forum they are the content
 
 
-_BY_TAG = dict.fromkeys(
-    ("nav", "aside", "footer", "form", "menu", "dialog", "search", "noscript", "figcaption"), Hint.MARGIN
-)
+_BY_TAG = dict.fromkeys(("nav", "aside", "footer", "form", "dialog", "search", "noscript", "figcaption"), Hint.MARGIN)
 _BY_ROLE = dict.fromkeys(
     ("navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog", "alertdialog"),
     Hint.MARGIN,
@@ -28,7 +26,7 @@ _MARGIN = re.compile(
     r"|subscri|widget|banner|advert|sponsor|promo|popup|modal|overlay|pagina|pager|teaser(?!-?text)|author|byline|copyright"
     r"|caption|credit|toolbar|login|signup|paywall|outbrain|taboola|read-?more|popular|trending|tagcloud|disclaimer"
     r"|screen-reader|sr-only|visually-?hidden|no-?print|postmeta|metadata|site-header|top-?bar|editsection"
-    r"|(?<![a-z])(?:(?:sub|main|top)?nav|ads?|tags?|meta|bio|cta|skip|search|aside|more|next|prev|rating|toc|contact"
+    r"|(?<![a-z])(?:(?:sub|main|top)?nav|ads?|tags?|meta|bio|cta|skip|search|aside|more|next|prev|rating|contact"
     r"|categories|feedback|donate|similar|latest|recent)(?![a-z])"
 )
 _CONTENT = re.compile(r"(?:article|entry|post|story|blog|news)-*(?:body|content|text)|^(?:post|entry|hentry)$")

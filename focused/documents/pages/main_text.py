@@ -42,6 +42,7 @@ def divide(layout: Layout) -> Division:
     listed = [block.linked > LINKED * len(block.text) for block in blocks]
     prose = [0 if is_listed else _prose_in(block) for block, is_listed in zip(blocks, listed, strict=True)]
     hints = [(box, hint) for box in layout.boxes if box.end > box.start and (hint := hint_of(box))]
+    hints = _without_insets(blocks, hints, prose)
     marginal = _marginal(layout, hints, prose)
     if sum(prose) - sum(compress(prose, marginal)) < HUB:  # perhaps a discussion, with nothing but comments
         marginal = _marginal(layout, [(box, hint) for box, hint in hints if hint is not Hint.COMMENTS], prose)
@@ -76,6 +77,22 @@ def _belongs_to_prose(block: Block) -> bool:
     return block.box.tag in ("h1", "tr") or (len(block.text) - block.linked > 10 and block.box.tag == "p")
 
 
+def _without_insets(blocks: list[Block], hints: list[tuple[Box, Hint]], prose: list[float]) -> list[tuple[Box, Hint]]:
+    """Books and manuals set notes among their paragraphs, and call them sidebars or asides."""
+
+    def is_inset(box: Box) -> bool:
+        if box.tag != "aside" and box.attributes.get("class") != "sidebar":
+            return False
+        near = range(max(box.start - 12, 0), min(box.end + 12, len(blocks)))
+        neighbours = sum(prose[at] for at in near if blocks[at].box.parent is box.parent and blocks[at].box is not box)
+        inside = blocks[box.start : min(box.end, box.start + 50)]
+        return neighbours > HUB and sum(prose[box.start : box.start + len(inside)]) > HUB + 3 * sum(
+            b.linked for b in inside
+        )
+
+    return [(box, hint) for box, hint in hints if not is_inset(box)]
+
+
 def _marginal(layout: Layout, hints: list[tuple[Box, Hint]], prose: list[float]) -> list[bool]:
     """A box that is named as a margin but holds most of the prose is a wrapper, as in `<div class="left-sidebar">`."""
     marginal = [False] * len(prose)
@@ -94,7 +111,7 @@ def _marginal(layout: Layout, hints: list[tuple[Box, Hint]], prose: list[float])
             elif kind is not Hint.MARGIN or box.tag in ("nav", "footer", "aside"):
                 is_wrapper = not starts and left.of(box) > max(0.95 * left.whole, 3 * HUB)
             else:
-                is_wrapper = left.of(box) > max(0.5 * left.whole, HUB)
+                is_wrapper = left.of(box) > max(0.5 * left.whole, 0 if box.tag == "form" else HUB)
             if not is_wrapper:
                 marginal[box.start : box.end] = [True] * (box.end - box.start)
     return marginal
@@ -123,7 +140,8 @@ def _add_lead(blocks: list[Block], main: Box, kept: list[bool], in_main: list[bo
 def _drop_bare_headings(blocks: list[Block], kept: list[bool]) -> None:
     """Those that stand over what was left out, such as "Related articles"."""
     next_is_kept = False
-    for place in reversed(range(len(blocks))):
+    first = kept.index(True) if True in kept else 0  # the headline, whatever its tag
+    for place in reversed(range(first + 1, len(blocks))):
         if blocks[place].text:
             if kept[place] and not next_is_kept and blocks[place].box.tag in HEADINGS:
                 ahead = compress(blocks[place + 1 : place + 4], kept[place + 1 : place + 4])
@@ -135,7 +153,7 @@ def _drop_bare_headings(blocks: list[Block], kept: list[bool]) -> None:
 def _is_hub(blocks: list[Block], prose: list[float], kept: list[bool], marginal: list[bool]) -> bool:
     """Next to no prose, or only an introduction to far more links."""
     amount = sum(compress(prose, kept))
-    if amount > 3 * HUB:
+    if amount > 6 * HUB:
         return False
     linked = sum(block.linked for block, is_margin in zip(blocks, marginal, strict=True) if not is_margin)
     return amount < HUB or linked > 2 * amount
