@@ -10,6 +10,9 @@ BUNDLED = {"focused.data": "data", "focused.models": "models"}
 setup(
     packages=[*find_packages(include=["focused", "focused.*"]), *BUNDLED],
     package_dir=BUNDLED,
-    package_data={"": ["templates/*", "static/*"], **{package: ["**/*"] for package in BUNDLED}},
+    package_data={
+        "": ["py.typed", "*.lua", "*.js", "*.css", "*.html", "templates/**/*", "static/**/*"],
+        **{package: ["**/*"] for package in BUNDLED},
+    },
     include_package_data=False,
 )

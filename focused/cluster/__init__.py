@@ -1,0 +1,1 @@
+"""Many workers, one crawl: joining it, and merging what each has written."""

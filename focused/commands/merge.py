@@ -1,0 +1,30 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from focused.cli import BaseCommand
+from focused.errors import Mistake
+from focused.terminal import printable
+
+
+class Command(BaseCommand):
+    def syntax(self) -> str:
+        return "[folder] [its copies from other machines ...] [--forget]"
+
+    def short_desc(self) -> str:
+        return "Join the workers' files of a shared crawl into an ordinary crawl folder"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--forget", action="store_true", help="then delete the crawl from Redis")
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.cluster.merging import merge
+        from focused.reports.status import read_status
+
+        if unknown := [word for word in args if word.startswith("-")]:
+            raise Mistake(f"unknown option {unknown[0]}")
+        folder, others = self.folder(args[:1]), [Path(word).expanduser() for word in args[1:]]
+        workers = merge(folder, others, self.config["FOCUSED_REDIS_URL"], opts.forget)
+        tally = read_status(folder).tally
+        figures = f"{tally.pages:,} pages, {tally.kept:,} kept, {tally.waiting:,} links waiting"
+        print(printable(f"Merged {workers} worker{'s' * (workers != 1)} into {folder}: {figures}."))
