@@ -6,9 +6,11 @@ for a generation's slowest page, and a link's ancestry can live in the frontier 
 
 import heapq
 import logging
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
+from operator import itemgetter
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -27,8 +29,8 @@ MAX_KIN = 50  # survivors whose links a page's are compared with
 OWN_WORDS = 3.0  # a link's own words count for as much as so many parents
 STRANGER = 0.5  # and every link has so many unknown parents, so that two fit parents beat one
 MUTATION_WORDS = 3
-MUTATION_RESULTS = 10
-MAX_FORCED_MUTATIONS = 3  # in a row, while no page on topic is found
+SLOWDOWN = 25  # after every so many generations, mutations come one generation further apart
+MAX_RESCUES = 3  # mutations in a row for a dry frontier, while they bring no page on topic
 
 logger = logging.getLogger(__name__)
 
@@ -39,14 +41,15 @@ class Generation:
     lexicon: dict[str, float] = field(default_factory=dict)
     fitness: list[float] = field(default_factory=list)  # of each page so far
     survivors: list[tuple[float, list[int]]] = field(default_factory=list)  # the fittest: fitness and links
-    kept: int = 0
 
 
 class Genetic(Strategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.parents, self.current = Generation(), Generation()
-        self.forced = 0
+        self.mutation_due = 1  # generation
+        self.rescues = 0
+        self.searching = False
         if not context.can_search and self._setting("MUTATION_RATE"):
             logger.warning("genetic runs without mutation, which needs a search provider (FOCUSED_SEARCH)")
 
@@ -56,10 +59,11 @@ class Genetic(Strategy):
         links = heapq.nsmallest(LINK_SAMPLE, {crc32(link.url.encode()) for link in page.document.links})
         fitness = self._fitness(page, links)
         self.current.fitness.append(fitness)
-        self.current.kept += page.judgement.keep
+        if page.judgement.keep:
+            self.rescues = 0
         survives = self._select(fitness)
         if survives:
-            self.current.survivors = heapq.nlargest(MAX_KIN, [*self.current.survivors, (fitness, links)], _first)
+            self.current.survivors = heapq.nlargest(MAX_KIN, [*self.current.survivors, (fitness, links)], itemgetter(0))
         moves: list[Move] = list(self._crossover(page, fitness if survives else 0.0))
         if len(self.current.fitness) >= self._setting("POPULATION"):
             moves += self._next_generation()
@@ -68,20 +72,28 @@ class Genetic(Strategy):
     def discover(self, links: Sequence[Link], source: Source) -> Iterable[Move]:
         if not isinstance(source, Search):
             return super().discover(links, source)
-        if not links and self.forced:  # nothing new, and a dry frontier would now end the crawl
-            return self._mutate(forced=True)
-        scores = matches(links, self.context.relevance)
-        return [Offer(link.url, score, anchor=link.anchor) for link, score in zip(links, scores, strict=True)]
+        self.searching = False
+        if not links and self.rescues:  # nothing new, and the crawl would now end
+            return self.idle()
+        # The mutation rate is the share of a generation that the best results are lifted into.
+        mutants = math.ceil(self._setting("MUTATION_RATE") * self._setting("POPULATION"))
+        ranked = sorted(zip(links, matches(links, self.context.relevance), strict=True), key=lambda pair: -pair[1])
+        return [
+            Offer(link.url, (1 + match) / 2 if place < mutants else match, anchor=link.anchor)
+            for place, (link, match) in enumerate(ranked)
+        ]
 
     def idle(self) -> Iterable[Move]:
-        return self._mutate(forced=True)
+        self.rescues += 1
+        return self._mutate() if self.rescues <= MAX_RESCUES else ()
 
     def state(self) -> dict[str, Any]:
-        return {"parents": asdict(self.parents), "current": asdict(self.current), "forced": self.forced}
+        generations = {"parents": asdict(self.parents), "current": asdict(self.current)}
+        return {**generations, "mutation_due": self.mutation_due, "rescues": self.rescues}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.parents, self.current = Generation(**state["parents"]), Generation(**state["current"])
-        self.forced = state["forced"]
+        self.mutation_due, self.rescues = state["mutation_due"], state["rescues"]
 
     def _fitness(self, page: Page, links: list[int]) -> float:
         document, language = page.document, self.context.topic.language
@@ -115,27 +127,23 @@ class Genetic(Strategy):
             yield Offer(link.url, score, evidence, link.anchor)
 
     def _next_generation(self) -> list[Move]:
-        barren = not self.current.kept
-        if not barren:
-            self.forced = 0
-        self.parents, self.current = self.current, Generation(self.current.number + 1)
-        if 0 < self._setting("GENERATIONS") <= self.current.number:
-            return [Stop(f"generation {self.current.number} was the last (FOCUSED_GENETIC_GENERATIONS)")]
-        return self._mutate(forced=barren)
+        number = self.current.number + 1
+        self.parents, self.current = self.current, Generation(number)
+        if 0 < self._setting("GENERATIONS") <= number:
+            return [Stop(f"generation {number} was the last (FOCUSED_GENETIC_GENERATIONS)")]
+        if number < self.mutation_due or self.searching:  # a slow provider gets no queue of searches
+            return []
+        self.mutation_due = number + 1 + number // SLOWDOWN
+        return self._mutate()
 
-    def _mutate(self, forced: bool) -> list[Move]:
-        """Search for random words of the lexicon: by chance, or because the population is dying out."""
-        rate = self._setting("MUTATION_RATE")
-        if not self.context.can_search or not rate:
+    def _mutate(self) -> list[Move]:
+        """Search for random words of the lexicon, drawn by their weights."""
+        if not self.context.can_search or not self._setting("MUTATION_RATE"):
             return []
-        dice = self._dice(f"mutation {self.forced}")
-        if forced and self.forced < MAX_FORCED_MUTATIONS:
-            self.forced += 1
-        elif forced or dice.random() >= rate:
-            return []
-        lexicon = self._lexicon()
-        words = dice.choices(list(lexicon), list(lexicon.values()), k=MUTATION_WORDS) if lexicon else []
-        return [Search(" ".join(dict.fromkeys(words)) or self.context.topic.name, MUTATION_RESULTS)]
+        self.searching = True
+        lexicon = self._lexicon() or {self.context.topic.name: 1.0}
+        words = self._dice(f"mutation {self.rescues}").choices(list(lexicon), list(lexicon.values()), k=MUTATION_WORDS)
+        return [Search(" ".join(dict.fromkeys(words)), self.context.settings["FOCUSED_SEARCH_RESULTS"])]
 
     def _lexicon(self) -> dict[str, float]:
         words = islice(self.context.relevance.lexicon().items(), LEXICON_WORDS)
@@ -153,7 +161,3 @@ class Genetic(Strategy):
 def jaccard(one: set[Any], other: set[Any]) -> float:
     shared = len(one & other)
     return shared / (len(one) + len(other) - shared) if shared else 0.0
-
-
-def _first(survivor: tuple[float, list[int]]) -> float:
-    return survivor[0]

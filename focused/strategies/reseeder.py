@@ -12,6 +12,7 @@ from focused.strategies.base import Context, Move, Offer, Page, Search, Source, 
 
 WINDOW = 30  # pages over which harvest is measured
 COLLAPSE = 0.25  # harvest has collapsed at this share of its best
+MAX_WAIT = 2000  # pages between two searches while harvest stays low; the wait doubles up to this
 NEW_WORDS = 2  # in each query, beside the topic's name
 LEXICON_WORDS = 100  # the best, from which they are taken
 MAX_FRUITLESS = 3  # searches in a row that lead to no kept page
@@ -63,7 +64,7 @@ class Reseeder(Strategy):
 
     def _search(self) -> list[Move]:
         trail = self.trail
-        trail.wait = WINDOW * 2**trail.searches
+        trail.wait = min(WINDOW * 2**trail.searches, MAX_WAIT)
         if not self.context.can_search or not (words := list(islice(self._unused_words(), NEW_WORDS))):
             return []
         trail.searches += 1

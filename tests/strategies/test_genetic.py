@@ -25,7 +25,11 @@ def scores(strategy, *pages):
 
 
 def moves_of(strategy, kind, relevances):
-    moves = [move for n, r in enumerate(relevances) for move in strategy.visit(made_page(n, r, [f"{n}-child"]))]
+    moves = []
+    for n, relevance in enumerate(relevances):
+        moves += strategy.visit(made_page(n, relevance, [f"{n}-child"]))
+        if isinstance(moves[-1], Search):
+            strategy.discover([], moves[-1])
     return [move for move in moves if isinstance(move, kind)]
 
 
@@ -51,15 +55,16 @@ def test_selection_is_random_and_weighted_by_fitness():
     assert (weak, fit) == pytest.approx((0.25, 0.75), abs=0.08)
 
 
-@pytest.mark.parametrize(("rate", "least", "most"), [(0, 0, 0), (0.2, 10, 30), (1, 100, 100)])
-def test_the_mutation_rate_is_a_generations_chance_of_a_search(rate, least, most):
-    searches = moves_of(genetic(population=2, mutation_rate=rate), Search, [0.9] * 200)
-    assert least <= len(searches) <= most
+@pytest.mark.parametrize(("rate", "generations", "count"), [(0, 25, 0), (0.2, 25, 25), (0.2, 500, 90)])
+def test_generations_mutate_with_words_of_the_lexicon_and_ever_more_rarely(rate, generations, count):
+    searches = moves_of(genetic(population=1, mutation_rate=rate), Search, [0.9] * generations)
+    assert len(searches) == count
     assert all(set(search.query.split()) <= set(Kelp().words) for search in searches)
 
 
-def test_a_dying_population_mutates_a_few_times():
-    assert len(moves_of(genetic(population=2, mutation_rate=0.0001), Search, [0.0] * 20)) == 3
+def test_no_search_is_sent_while_another_is_unanswered():
+    strategy = genetic(population=1)
+    assert [len(strategy.visit(made_page(n, 0.9))) for n in range(3)] == [1, 0, 0]
 
 
 def test_a_dry_frontier_is_searched_for_until_that_proves_vain():
@@ -71,9 +76,10 @@ def test_a_dry_frontier_is_searched_for_until_that_proves_vain():
     assert searches == 3
 
 
-def test_the_results_of_a_mutation_are_scored_by_their_words():
-    results = [Link(url("a"), "Kelp", "On kelp"), Link(url("b"), "Shoes", "No kelp here"), Link(url("c"), "Tax", "Tax")]
-    assert [offer.score for offer in genetic().discover(results, Search("kelp"))] == [1.0, 0.5, 0.0]
+def test_the_mutation_rate_is_the_share_of_a_generation_that_the_best_results_get():
+    results = [Link(url("c"), "Tax", "Tax"), Link(url("a"), "Shoes", "Of kelp"), Link(url("b"), "Hats", "Of kelp")]
+    offers = genetic(population=10, mutation_rate=0.1).discover(results, Search("kelp"))
+    assert [(offer.url, offer.score) for offer in offers] == [(url("a"), 0.75), (url("b"), 0.5), (url("c"), 0.0)]
 
 
 def test_it_stops_after_the_last_generation():
@@ -94,6 +100,8 @@ def test_a_seed_gives_the_same_moves_however_often_it_is_resumed():
         strategy, moves = Genetic(made), []
         for n in range(60):
             moves += strategy.visit(made_page(n, n % 7 / 7, [n % 5, n % 3 + 5], "kelp otter"))
+            if isinstance(moves[-1], Search):
+                strategy.discover([], moves[-1])
             if resume:
                 state, strategy = msgpack.unpackb(msgpack.packb(strategy.state())), Genetic(made)
                 strategy.restore(state)
