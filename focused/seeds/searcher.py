@@ -31,7 +31,6 @@ PROVIDERS: dict[str, Callable[[Mapping[str, Any], Client], Provider]] = {
     "ddgs": Ddgs,
 }
 MAX_COUNTRIES = 5  # that a search names, each in a query of its own
-REST = 60.0  # seconds for which a provider that failed is left alone
 HOW_TO_PASS_SEEDS = "give start pages with -a seeds=URL,URL or -a seeds=FILE"
 
 logger = logging.getLogger(__name__)
@@ -150,7 +149,7 @@ class Searcher:
             for result in islice(_distinct(ask(provider)), limit):
                 found.append(result)  # noqa: PERF402 - what came before a fault is kept
         except ProviderError as error:
-            self._faults[provider.name] = math.inf if error.lasting else time.monotonic() + REST, str(error)
+            self._faults[provider.name] = time.monotonic() + error.rest, str(error)
             if not (found := found or error.partial):
                 raise
             self._warn(provider.name, printable(f"the search provider {provider.name} {error}; using what it had sent"))

@@ -108,7 +108,8 @@ class Genetic(Strategy):
     def _select(self, fitness: float) -> bool:
         """A page's chance is in proportion to its fitness, and the crossover rate is that of an average page."""
         mean = fmean(self.parents.fitness + self.current.fitness)
-        return self._dice("selection").random() * mean < self._setting("CROSSOVER_RATE") * fitness
+        rate: float = self._setting("CROSSOVER_RATE")
+        return self._dice("selection").random() * mean < rate * fitness
 
     def _crossover(self, page: Page, fitness: float) -> Iterable[Offer]:
         """The sum of the surviving parents' fitness, over the number of all parents.

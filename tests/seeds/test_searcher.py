@@ -1,3 +1,6 @@
+import time
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -44,12 +47,24 @@ def test_with_no_provider_it_says_so():
         engine.search("kelp", 3)
 
 
-@pytest.mark.parametrize(("rest", "asked_again"), [(60, False), (0, True)])
-def test_a_provider_that_failed_rests(searxng, brave, monkeypatch, rest, asked_again):
-    monkeypatch.setattr(searcher_module, "REST", rest)
-    searxng.faults.append(Reply("<h1>Maintenance</h1>"))
+@pytest.mark.parametrize(
+    ("fault", "seconds_later", "asked_again"),
+    [
+        (Reply("<h1>Maintenance</h1>"), 0, False),
+        (Reply("<h1>Maintenance</h1>"), 61, True),
+        (Reply("", 429, {"Retry-After": "3600"}), 3000, False),
+        (Reply("", 403), 9999, False),
+        (Reply({"error": "Invalid value"}, 400), 0, True),
+        (Reply({"results": [], "unresponsive_engines": [["e1", "timeout"]]}), 0, True),
+    ],
+)
+def test_a_provider_that_failed_rests_unless_the_query_may_be_at_fault(
+    searxng, brave, monkeypatch, fault, seconds_later, asked_again
+):
+    searxng.faults.append(fault)
     engine = searcher(searxng, brave)
     engine.search("kelp", 3)
+    monkeypatch.setattr(searcher_module, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + seconds_later))
     engine.search("seaweed", 3)
     assert ("seaweed" in searxng.queries) == asked_again
 

@@ -1,6 +1,7 @@
 """Where on the web is this topic? The contract of a search provider."""
 
 import html
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from focused.errors import Mistake
 
 MAX_TEXT = 500  # characters kept of a title or snippet
 MAX_URL = 2048
+REST = 60.0  # seconds for which a provider that failed is left alone
+FOR_GOOD = math.inf
 _TAG = re.compile(r"</?(span|strong|b|em|i|mark)\b[^<>]*>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -35,10 +38,10 @@ class Audience:
 class ProviderError(Exception):
     """A provider gave no answer. The message ends a sentence that begins with the provider's name."""
 
-    def __init__(self, why: str, lasting: bool = False, partial: Iterable[Result] = ()) -> None:
+    def __init__(self, why: str, rest: float = REST) -> None:
         super().__init__(why)
-        self.lasting = lasting  # asking again will not help
-        self.partial = list(partial)  # results that are better than none
+        self.rest = rest  # seconds to leave it alone: 0 if only this query is at fault
+        self.partial: list[Result] = []  # results that are better than none
 
 
 class Provider(Protocol):

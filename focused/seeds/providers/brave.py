@@ -8,6 +8,7 @@ from typing import Any
 
 from focused.errors import Mistake
 from focused.seeds.providers.base import (
+    FOR_GOOD,
     Audience,
     Engine,
     ProviderError,
@@ -79,13 +80,13 @@ class Brave(Engine):
         if _per_second(reply, "X-RateLimit-Remaining") == 0:
             self._not_before = time.monotonic() + reset
         if reply.status in (401, 403) or code == "SUBSCRIPTION_TOKEN_INVALID":
-            raise ProviderError("refuses the key in BRAVE_API_KEY", lasting=True)
+            raise ProviderError("refuses the key in BRAVE_API_KEY", FOR_GOOD)
         if code == "QUOTA_LIMITED":
-            raise ProviderError("says that the key's monthly quota is spent", lasting=True)
+            raise ProviderError("says that the key's monthly quota is spent", FOR_GOOD)
         if reply.status == 429:
             raise Passing("asks for fewer requests (HTTP 429)", max(reset, reply.retry_after))
         if reply.status == 422:
-            raise _Invalid("refuses the query (HTTP 422)")
+            raise _Invalid("refuses the query (HTTP 422)", rest=0)
         return reply.json()
 
 

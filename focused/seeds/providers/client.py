@@ -1,6 +1,7 @@
 """Asks a JSON service, within limits on time, size and retries. Another thread can cut any wait short."""
 
 import json
+import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -11,7 +12,7 @@ from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
-from focused.seeds.providers.base import ProviderError
+from focused.seeds.providers.base import FOR_GOOD, REST, ProviderError
 
 if TYPE_CHECKING:
     from requests import Response, Session
@@ -22,6 +23,9 @@ ATTEMPTS = 3
 FIRST_WAIT = 0.5  # seconds before the second attempt; it doubles
 MAX_WAIT = 65.0  # a service that asks for a longer wait counts as failed
 MAX_REDIRECTS = 3
+NOTICEABLE_WAIT = 5.0
+
+logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
@@ -29,7 +33,7 @@ class Passing(ProviderError):
     """A fault that is worth another attempt, `after` so many seconds."""
 
     def __init__(self, why: str, after: float = 0.0) -> None:
-        super().__init__(why)
+        super().__init__(why, max(after, REST))
         self.after = after
 
 
@@ -58,7 +62,7 @@ class Reply:
         if self.status >= 500:
             raise Passing(f"failed with HTTP {self.status}", self.retry_after)
         if self.status != 200:
-            raise ProviderError(f"answered HTTP {self.status}", lasting=self.status in (401, 403, 404))
+            raise ProviderError(f"answered HTTP {self.status}", FOR_GOOD if self.status in (401, 403, 404) else 0)
         if not isinstance(self.data, dict):
             raise ProviderError("sent something other than JSON results")
         return self.data
@@ -68,6 +72,7 @@ class Client:
     def __init__(self, user_agent: str) -> None:
         self.user_agent = user_agent
         self._closed: Future[Any] = Future()
+        self._warned = False
 
     def ask(
         self,
@@ -87,6 +92,9 @@ class Client:
             except Passing as fault:
                 if fault.after > MAX_WAIT:
                     raise
+                if fault.after >= NOTICEABLE_WAIT and not self._warned:
+                    self._warned = True
+                    logger.warning("the search provider %s; waiting %.0f s", fault, fault.after)
                 self.sleep(max(fault.after, FIRST_WAIT * 2**number))
         return attempt()
 

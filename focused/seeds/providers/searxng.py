@@ -5,6 +5,7 @@ from typing import Any
 
 from focused.errors import Mistake
 from focused.seeds.providers.base import (
+    FOR_GOOD,
     Audience,
     Engine,
     ProviderError,
@@ -38,7 +39,7 @@ class Searxng(Engine):
             data = self._client.ask(f"{self._url}/search", params, _read)
             found = [hit for hit in results_of(data["results"], "url", "title", "content") if hit.url not in seen]
             if not found and not seen and (faults := _faults(data)):
-                raise ProviderError(f"got no answer from its engines ({faults})")
+                raise ProviderError(f"got no answer from its engines ({faults})", rest=0)  # or there are no hits
             if not found:  # no other sign marks the last page
                 return
             seen.update(hit.url for hit in found)
@@ -47,9 +48,9 @@ class Searxng(Engine):
 
 def _read(reply: Reply) -> dict[str, Any]:
     if reply.status == 403:
-        raise ProviderError("refuses to send JSON (add json to search.formats in its settings.yml)", lasting=True)
+        raise ProviderError("refuses to send JSON (add json to search.formats in its settings.yml)", FOR_GOOD)
     if reply.status == 429 and not reply.retry_after:  # the limiter counts by the hour
-        raise ProviderError("asks for fewer requests (its limiter allows programs four an hour)")
+        raise ProviderError("asks for fewer requests (its limiter allows programs four an hour)", rest=3600 / 4)
     data = reply.json()
     if not isinstance(data.get("results"), list):
         raise ProviderError("sent something other than JSON results")

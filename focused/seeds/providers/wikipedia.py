@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from focused.seeds.providers.base import (
+    FOR_GOOD,
     Audience,
     ProviderError,
     Result,
@@ -43,9 +44,10 @@ class Wikipedia:
         if not articles and " " in query:  # an article must hold every word, unless told otherwise
             articles = self._articles(edition, " OR ".join(query.split()), limit)
         try:
-            cited = self._external_links(edition, list(articles)[:CITING_ARTICLES])
+            cited = self._external_links(edition, list(articles)[: min(CITING_ARTICLES, limit - 1)])
         except ProviderError as error:
-            raise ProviderError(str(error), error.lasting, articles.values()) from None
+            error.partial = list(articles.values())
+            raise
         citations = best_citations([(article, cited.get(title, [])) for title, article in articles.items()], query)
         groups = [iter(citations)] * CITATIONS_PER_ARTICLE
         yield from (result for turn in zip_longest(articles.values(), *groups) for result in turn if result)
@@ -99,14 +101,14 @@ class Wikipedia:
     def _read(self, reply: Reply) -> dict[str, Any]:
         if reply.status in (403, 429) and not self._has_contact:
             why = f"answered HTTP {reply.status} (it allows more once FOCUSED_CONTACT holds your e-mail address)"
-            raise Passing(why, reply.retry_after) if reply.status == 429 else ProviderError(why, lasting=True)
+            raise Passing(why, reply.retry_after) if reply.status == 429 else ProviderError(why, FOR_GOOD)
         data = reply.json()
         if "error" not in data:
             return data
         code = text_of(dig(data, "error", "code"))
         if code in ("maxlag", "ratelimited", "cirrussearch-too-busy-error"):
             raise Passing(f"is too busy ({code})", max(reply.retry_after, LAG_WAIT))
-        raise ProviderError(f"answered with the error {code}: {text_of(dig(data, 'error', 'info'))}")
+        raise ProviderError(f"answered with the error {code}: {text_of(dig(data, 'error', 'info'))}", rest=0)
 
 
 def _by_title(edition: str, hits: list[Any]) -> dict[str, Result]:

@@ -3,6 +3,7 @@ import pytest
 from focused.errors import Failure
 from tests.support.providers import Article, Reply
 from tests.support.searching import USER_AGENT, searcher, urls
+from tests.support.web import A, B, page, prose
 
 
 def outside(links, wikipedia):
@@ -81,7 +82,7 @@ def test_the_language_chooses_the_edition(wikipedia, language, edition):
     ]
 
 
-def test_it_names_itself_and_waits_when_the_servers_lag(wikipedia, waits):
+def test_it_names_itself_and_waits_when_the_servers_lag(wikipedia, waits, caplog):
     wikipedia.hits = [Article("Kelp")]
     wikipedia.faults += [
         wikipedia.error("maxlag", {"Retry-After": "1"}),
@@ -89,6 +90,7 @@ def test_it_names_itself_and_waits_when_the_servers_lag(wikipedia, waits):
     ]
     assert searcher(wikipedia).search("kelp", 5)
     assert waits == [5, 40]
+    assert caplog.messages == ["the search provider is too busy (maxlag); waiting 5 s"]
     assert wikipedia.requests[0].params["maxlag"] == "5"
     assert wikipedia.requests[0].headers["User-Agent"].startswith(f"{USER_AGENT} python-requests/")
 
@@ -108,7 +110,7 @@ def test_an_error_sent_as_a_success_is_a_failure(wikipedia):
 def test_the_articles_are_used_if_their_links_cannot_be_had(wikipedia, caplog):
     wikipedia.hits = [Article("Kelp", "", ["https://a.example/"])]
     wikipedia.faults += [None, wikipedia.error("internal_api_error")]
-    assert urls(searcher(wikipedia).search("kelp", 1)) == [f"{wikipedia.url}/en/wiki/Kelp"]
+    assert urls(searcher(wikipedia).search("kelp", 2)) == [f"{wikipedia.url}/en/wiki/Kelp"]
     assert "using what it had sent" in caplog.text
 
 
@@ -117,3 +119,14 @@ def test_backlinks_go_on_past_an_empty_list_and_to_the_www_twin(wikipedia):
     wikipedia.hits = [Article(f"Talk:{n}", links=["https://reef.org/"], namespace=1) for n in range(2)]
     wikipedia.hits += [Article("Reef", links=["http://reef.org/a"]), Article("Atoll", links=["https://www.reef.org/"])]
     assert [link.anchor for link in searcher(wikipedia).backlinks("https://reef.org/page", 5)] == ["Reef", "Atoll"]
+
+
+def test_a_crawl_starts_from_the_topic_alone_although_robots_txt_bars_the_api(wikipedia, web, crawl):
+    links = [f"{A}/", f"https://web.archive.org/web/2010/{B}/", "https://doi.org/10.1000/1"]
+    wikipedia.hits = [Article("Birds", prose(), links)]
+    web.pages = {f"{A}/": page(), f"{B}/": page()}
+    crawl.direct = True
+    settings = [f"{name}={value}" for name, value in wikipedia.settings.items()]
+    result = crawl(*settings, "FOCUSED_ALLOW_PRIVATE=1", seeds=None, max_pages=3)
+    assert result.kept == [f"{wikipedia.url}/en/wiki/Birds", f"{A}/", f"{B}/"]
+    assert len(wikipedia.api_requests) == 2
