@@ -11,7 +11,6 @@ from playwright.async_api import Browser, Error, Page
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
-from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from focused.browser.chromium import HOW_TO_GET_ONE
@@ -103,12 +102,14 @@ class Renderer:
             "playwright_include_page": True,
             "playwright_page_init_callback": prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(_settle, relay, self.seconds / 2)],
         }
         async with self._slots:
             try:
                 async with asyncio.timeout(2 * MAX_SECONDS) as limit:
-                    response = await self.handler.download_request(Request(fetch.entry.url, meta=meta))
+                    await self.handler.download_request(Request(fetch.entry.url, meta=meta))
+                    # Not as a page method, which would wait for a load event that a page that leaves never fires.
+                    await _settle(pages[0], relay, self.seconds / 2)
+                    return Rendered((await pages[0].content()).encode(errors="replace"), relay.departures)
             except TimeoutError:
                 raise Refused(Reason.RENDER_ERROR, f"not done in {self.seconds:g} s") from None
             except Error as error:
@@ -118,7 +119,6 @@ class Renderer:
                 for page in pages:
                     with suppress(Error):
                         await page.context.close()
-        return Rendered(response.text.encode(errors="replace"), relay.departures)
 
     async def close(self) -> None:
         with suppress(Error):
@@ -136,5 +136,3 @@ async def _settle(page: Page, relay: Relay, seconds: float) -> None:
         elif now - changed >= (QUIET if characters >= EMPTY else QUIET_IF_EMPTY):
             return
         await asyncio.sleep(0.1)
-    relay.is_open = False
-    await page.evaluate("window.stop()")

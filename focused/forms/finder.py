@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
+from urllib.parse import parse_qs
 
 from cachetools import LRUCache
 
 from focused.documents.forms import MAX_TEXT
 from focused.documents.model import Document, Field, Form
 from focused.documents.urls import host_of, key_of, site_of
-from focused.forms.classifier import THRESHOLD, FormClassifier, load_classifier
+from focused.forms.classifier import THRESHOLD, FormClassifier
 from focused.forms.features import BUTTONS, TYPED, inputs_of
 from focused.forms.vocabulary import mentions
 
@@ -71,23 +71,14 @@ class FormFinder:
         fields |= {f.value for f in form.fields if f.kind == "hidden" and _NAMES_A_DATABASE.fullmatch(f.name)}
         shape = f"{site_of(host_of(url))} {form.method} {sorted(fields)}"
         target = _place(form.action or url)
-        # Only memory tells a form on its own results page from one that points at every page it stands on.
+        # Only memory tells a form on the page that it is always sent to from one that points at each of its pages.
         if (key := self.keys.get((shape, target))) is None:
             host, _, path = target.partition("/")
-            is_search_page = form.method == "GET" and mentions(path, "search")
-            is_fixed = is_search_page or host != host_of(url) or (path and target != _place(url))
+            asked = parse_qs(url.partition("?")[2], keep_blank_values=True)
+            shows_results = any(field.name in asked for field in inputs_of(form))
+            is_fixed = host != host_of(url) or (path and (shows_results or target != _place(url)))
             key = self.keys[shape, target] = key_of(f"form://{shape} {target if is_fixed else ''}")
         return key
-
-
-def search_forms(document: Document) -> list[SearchForm]:
-    """The document's search forms, by the bundled classifier."""
-    return _bundled_finder().find(document) if document.forms else []
-
-
-@cache
-def _bundled_finder() -> FormFinder:
-    return FormFinder(load_classifier())
 
 
 def criteria_of(form: Form) -> list[Field]:
@@ -99,7 +90,7 @@ def queries_a_database(form: Form) -> bool:
     """False for a site's plain search box: one line of text, perhaps with a switch for where to search."""
     criteria = criteria_of(form)
     boxes = [field for field in criteria if not field.options]
-    if len(boxes) != 1 or len(criteria) > 2 or any(f.kind == "select" and len(f.options) > 2 for f in criteria):
+    if len(boxes) != 1 or len(criteria) > 2 or any(field.kind == "select" for field in criteria):
         return True
     words = f"{boxes[0].name} {boxes[0].label} {form.text[:200]} {form.action.split('/', 3)[-1]}"
     return mentions(words, "database")

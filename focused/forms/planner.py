@@ -60,8 +60,6 @@ class Planner:
         before = self.yields.get(self.source, new_records)
         self.yields = {source: value + SECOND_CHANCE * new_records for source, value in self.yields.items()}
         self.yields[self.source] = MEMORY * before + (1 - MEMORY) * new_records
-        if " " in self.word:
-            return
         if self.word and (records or self.results):
             self.results[self.word] = records
         elif self.word:
@@ -82,11 +80,10 @@ class Planner:
         yield from ((f"words {size}", group) for size, group in classes.items())
         lists = [[(name, value) for value in values] for name, values in blank.choices.items()]
         yield "two lists", (dict(pair) for two in combinations(lists, 2) for pair in product(*two))
-        # The words with most results were cut short, and an option or a second word splits them up.
+        # The words with most results were cut short, and a list's options split them up.
         most = max(self.results.values(), default=0)
         cut = sorted((word for word in self.results if self.results[word] == most), key=self._rank, reverse=True)
         yield "word and list", ({box: word, name: value} for word in cut for each in lists for name, value in each)
-        yield "two words", ({box: f"{word} {other}"} for at, word in enumerate(cut) for other in cut[:at])
 
     def _rank(self, word: str) -> tuple[int, str]:
         return self.words.get(word, 0), word

@@ -6,7 +6,7 @@ from html import escape
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-THEME = "coral reef lagoon polyp atoll sponge algae bleaching fish larvae colony survey".split()
+THEME = ["coral", "reef", "lagoon", "polyp", "atoll", "sponge", "algae", "bleaching", "fish", "larvae", "colony", "survey"]
 REGIONS = [f"Region {letter}" for letter in "ABCDEFGH"]
 PER_PAGE = 10
 
@@ -21,7 +21,9 @@ class Catalogue:
 
     def __post_init__(self):
         draw = random.Random(self.seed)
-        names = ["".join(parts) for parts in product(*[["ba", "ce", "di", "fo", "gu", "la", "me", "ni", "po", "ru"]] * 3)]
+        names = [
+            "".join(parts) for parts in product(*[["ba", "ce", "di", "fo", "gu", "la", "me", "ni", "po", "ru"]] * 3)
+        ]
         words = THEME + draw.sample(names, len(names))
         zipf = [1 / rank for rank in range(3, len(words) + 3)]
         self.records = [(draw.choices(words, zipf, k=16), draw.choice(REGIONS)) for _ in range(self.size)]
@@ -46,7 +48,9 @@ class Catalogue:
         titles = {number: " ".join(self.records[number][0][:4]) for number in hits[start : start + PER_PAGE]}
         items = "".join(f'<li><a href="/record/{number}">{title}</a></li>' for number, title in titles.items())
         onward = f'<a href="/search?{escape(urlencode(values | {"start": start + PER_PAGE}))}">Next</a>'
-        return self._framed("Results", f"<p>{len(hits)} found</p><ul>{items}</ul>{onward * (start + PER_PAGE < len(hits))}")
+        return self._framed(
+            "Results", f"<p>{len(hits)} found</p><ul>{items}</ul>{onward * (start + PER_PAGE < len(hits))}"
+        )
 
     def _framed(self, title, body):
         options = "".join(f"<option>{region}</option>" for region in REGIONS)

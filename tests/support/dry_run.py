@@ -8,7 +8,8 @@ from scrapy.settings import Settings
 from focused.config import read_config
 from focused.documents.reading import read
 from focused.documents.urls import host_of
-from focused.forms.finder import FormFinder, load_classifier
+from focused.forms.classifier import load_classifier
+from focused.forms.finder import FormFinder
 from focused.frontier.entry import Entry
 from focused.reasons import Reason
 from focused.relevance.build import build_relevance

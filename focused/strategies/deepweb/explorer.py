@@ -13,7 +13,6 @@ PATIENCE = 40  # pages without a find, after which a site is left
 HALF_LIFE = 20  # such pages, in which the promise of a site's links halves
 SURE = 4.0  # the lift of a link that is followed even on a site that has been left
 SPREAD = 0.3  # how hard the link tree pushes toward the directories that have had fewest fetches
-DILUTION = 1.0
 SAME_PAGE = 0.05  # the worth of a URL that differs from a fetched one only in its query
 PATH_CREDIT = (1.0, 0.5, 0.25)  # for the link to a form, and for the links that led to that
 REMEMBERED_PATHS = 5000
@@ -42,19 +41,23 @@ class Explorer:
         sizes = tree + Counter(branch for url in links for branch in branches(url))
         scores = {}
         for url in sorted(lifts, key=lifts.__getitem__, reverse=True):
-            odds = lifts[url] * self.room(tree, sizes, url) * self.promise(site)
+            odds = lifts[url] * self.room(tree, sizes, url, lifts[url]) * self.promise(site)
             is_parked = site.relevance < self.on_topic or (self.is_spent(site) and lifts[url] < SURE)
             scores[url] = odds / (1 + odds) - is_parked
         return scores
 
-    def room(self, tree: Counter[str], sizes: Counter[str], url: str) -> float:
-        """1 in a directory that has had no fetch, and less the more it has had. The URL is added to the tree."""
+    def room(self, tree: Counter[str], sizes: Counter[str], url: str, lift: float) -> float:
+        """The link tree's share for a URL, which is then added to it: 1 at most, and less in a well-fetched directory.
+
+        A large directory is no likelier to hold a form than a small one, so its links share one chance between them,
+        unless they speak for themselves.
+        """
         way = branches(url)
         repeats = tree[way[-1]] if way[-1].endswith("?") else 0
         fetches = [tree[branch] for branch in way if branch.endswith("/")]
         tree.update(way)
-        size = min(sizes[branch] for branch in way if branch.endswith("/"))
-        return float((1 + sum(fetches) / len(fetches)) ** -SPREAD * size**-DILUTION / (1 + repeats / SAME_PAGE))
+        size = 1 if lift >= SURE else min(sizes[branch] for branch in way if branch.endswith("/"))
+        return float((1 + sum(fetches) / len(fetches)) ** -SPREAD / size / (1 + repeats / SAME_PAGE))
 
     def promise(self, site: Site) -> float:
         return float(site.relevance * 0.5 ** (min(site.fruitless, PATIENCE) / HALF_LIFE))

@@ -16,7 +16,7 @@ MAX_REFERRERS = 8
 LOW = 0.05  # the low queue's scores, against the high queue's
 DRY_AFTER = 8  # pages among which no new site was, after which the high queue has run dry
 REFILL = 4  # sites that then move up
-EAGERNESS = 1.0  # the odds of a new site that is surely on topic, against the first link into a directory
+EAGERNESS = 0.4  # the odds of a new site that is surely on topic, against the first link into a directory
 
 
 @dataclass(slots=True)

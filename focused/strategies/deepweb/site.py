@@ -15,7 +15,8 @@ class Site:
     """A host: the departments and catalogues of one domain differ in topic, and each has its own home page."""
 
     cues: list[str]  # of the link that led to it
-    relevance: float = 0.0  # of its home page and the page it was entered by; then a running mean
+    verdict: float = 0.0  # the better relevance of its home page and the page that it was entered by
+    relevance: float = 0.0  # that, and then a running mean
     pages: int = 0
     fruitless: int = 0  # pages since the last find
     finds: int = 0
@@ -32,10 +33,10 @@ class Site:
         self.pages += 1
         self.finds += is_find
         self.fruitless = 0 if is_find else self.fruitless + 1
-        if is_home(url) and self.pages <= 2:
-            self.relevance = max(self.relevance, relevance)
-        else:
-            self.relevance += (relevance - self.relevance) / min(self.pages, RELEVANCE_MEMORY)
+        if self.pages <= 2:
+            self.relevance = self.verdict = max(self.verdict, relevance)
+        else:  # menus and bare forms say little of any topic, so they cannot overturn a clear verdict
+            self.relevance += (max(relevance, self.verdict / 2) - self.relevance) / min(self.pages, RELEVANCE_MEMORY)
         for branch in branches(url):
             if branch in self.tree or len(self.tree) < MAX_BRANCHES:
                 self.tree[branch] = self.tree.get(branch, 0) + 1
@@ -51,7 +52,3 @@ def branches(url: str) -> list[str]:
         folders = [name]
     way = ["/".join(folders[: level + 1])[:100] + "/" for level in range(min(len(folders), TREE_DEPTH))] or ["/"]
     return [*way, f"{path[-100:]}?"] if query else way
-
-
-def is_home(url: str) -> bool:
-    return not url.split("/", 3)[3]

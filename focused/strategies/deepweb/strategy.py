@@ -25,11 +25,9 @@ from focused.strategies.base import (
 )
 from focused.strategies.deepweb.cues import kind_of, link_cues, site_cues
 from focused.strategies.deepweb.explorer import Explorer
-from focused.strategies.deepweb.locator import Lead, Locator
+from focused.strategies.deepweb.locator import LOW, Lead, Locator
 from focused.strategies.deepweb.site import Site
 
-FLOOR = 0.02
-POW = 2
 MAX_SITES = 500  # that are remembered: those fetched from last
 MAX_LINKS = 2000  # that are read on one page
 CEILING = 0.9  # higher scores are an adviser's, such as the surfacer's, and are left alone
@@ -38,6 +36,7 @@ FULL_REVIEW = 2000  # and of all sites, after a find
 SELECT_EVERY = 10  # pages
 PAGES_PER_SEARCH = 10  # the crawl's searches are held to this rate, after the first few
 FREE_SEARCHES = 5
+AROUND = 0.5  # the words around a link to a site against its anchor, which is often just a name
 
 
 class DeepWeb(Strategy):
@@ -52,17 +51,22 @@ class DeepWeb(Strategy):
     def visit(self, page: Page) -> Iterator[Move]:
         url, evidence = page.document.url, page.entry.evidence
         host = host_of(url)
-        is_new = host not in self.sites
+        is_new, is_seed = host not in self.sites, not evidence and page.entry.parent is None
         site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites.pop(host)
         is_find = site.add_page(url, page.judgement.relevance, page.search_forms) and self._is_on_topic(site)
         self._learn(page, site, is_find)
 
-        links = page.links[:MAX_LINKS]
-        inward = [link for link in links if host_of(link.url) in self.sites]
-        outward = [link for link in links if host_of(link.url) not in self.sites]
+        # A link into a site that seemed off topic may lead to a part of it that is not, so it is a new lead.
+        inward: list[Link] = []
+        outward: list[Link] = []
+        for link in page.links[:MAX_LINKS]:
+            target = self.sites.get(host_of(link.url))
+            (inward if target and (target is site or self._is_on_topic(target)) else outward).append(link)
         yield from self._explore(inward, page)
-        yield from self._locate(outward, page.judgement.relevance, site_of(host), is_high="centre" in evidence)
-        if self._is_on_topic(site) and (site.finds or (is_new and not evidence)):
+        yield from self._locate(
+            outward, page.judgement.relevance, site_of(host), is_high=is_seed or "centre" in evidence
+        )
+        if self._is_on_topic(site) and (site.finds or is_seed):
             yield from self.reverse_search(url, site)
         if is_dry := self.locator.is_dry(is_new):
             self.locator.refill(self._rich())
@@ -135,7 +139,7 @@ class DeepWeb(Strategy):
     def _open(self, host: str, entry: Entry) -> Site:
         if len(self.sites) >= MAX_SITES:
             del self.sites[next(iter(self.sites))]
-        lead = self.locator.leads.pop(host, None)
+        lead = self.locator.leads.get(host)
         site = Site(lead.cues if lead else entry.evidence.get("site", []))
         if site.cues:
             self.locator.ranker.count(site.cues)
@@ -143,6 +147,7 @@ class DeepWeb(Strategy):
 
     def _learn(self, page: Page, site: Site, is_find: bool) -> None:
         self.pages += 1
+        self.locator.leads.pop(host_of(page.document.url), None)
         if cues := page.entry.evidence.get("cues"):
             self.explorer.learn(page.document.url, page.entry.parent, cues, is_find)
         if is_find and site.finds == 1 and site.cues:
@@ -165,7 +170,7 @@ class DeepWeb(Strategy):
             new = link_cues(link, similarity, crowds[kind_of(link.url)], self.context.topic.language)
             new += ["place:frame"] * (link.url in frames)
             known = waiting[link.url].evidence if link.url in waiting else {}
-            if "centre" not in known and ("cues" not in known or lift(new) > lift(known["cues"])):
+            if not known or ("cues" in known and lift(new) > lift(known["cues"])):
                 cues[link.url] = new
         scores = self._scores(cues)
         for link in links:
@@ -174,13 +179,17 @@ class DeepWeb(Strategy):
 
     def _locate(self, links: Sequence[Link], relevance: float, referrer: str, is_high: bool) -> Iterator[Offer]:
         rich = self._rich() if links else set()
-        for link, similarity in zip(links, self._similarities(links), strict=True):
+        around = self.context.relevance.similarities([f"{link.heading} {link.context}" for link in links])
+        for link, own, near in zip(links, self._similarities(links), around, strict=True):
+            similarity = max(own, AROUND * near)
             host, cues = host_of(link.url), site_cues(link, similarity, self.context.topic.language)
             urls = list(dict.fromkeys([f"{origin_of(link.url)}/", link.url]))
-            match = (0.2 + 0.8 * relevance) * (FLOOR + similarity**POW)
+            match = (0.2 + 0.8 * relevance) * (0.02 + similarity**2)
             lead = self.locator.add(host, Lead(urls, cues, match, is_high, [referrer]))
             score = CEILING * self.locator.score(lead, rich)
             yield from (Offer(url, score, {"site": lead.cues}, link.anchor) for url in lead.urls)
+            if link.url not in lead.urls:  # a lesser way in, which is kept only as a last resort
+                yield Offer(link.url, LOW * score, anchor=link.anchor)
 
     def _scores(self, links: dict[str, list[str]]) -> dict[str, float]:
         by_host: dict[str, dict[str, list[str]]] = {}
