@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 
 from focused.countries.domains import country_of_domain, domain_evidence, is_worldwide
-from focused.countries.evidence import CERTAIN, Evidence
+from focused.countries.evidence import CERTAIN, Evidence, weigh, winner
 from focused.countries.hosts import TRIES, Host
 from focused.countries.locator import Verdict, locate, page_evidence
 from focused.documents.kinds import HTML
@@ -46,9 +46,10 @@ class Border:
             host.misses, host.is_hub = 0, True
         else:
             host.misses += 1
+        is_lost = verdict.country not in self.wanted and not host.verdict()
         if host.undecided and host.verdict() in self.wanted:
             self._fetch_again(host)
-        elif verdict.country not in self.wanted and not host.verdict() and len(host.undecided) < TRIES:
+        elif is_lost and not winner(weigh(page)) and len(host.undecided) < TRIES:
             host.undecided.append([entry.url, entry.score, entry.depth, entry.parent, entry.anchor])
         self._frontier.save(_note(entry.url), [self.wanted, *astuple(host)[1:]])
         return verdict
