@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from functools import cache
 from itertools import islice
-from os.path import commonprefix
 from typing import NamedTuple
 
 import Stemmer
@@ -82,7 +81,8 @@ class Highlighter:
         if unspaced_characters(word):
             return re.escape(word)
         bare = _bare(word)
-        root = foreign_stem(word) or commonprefix([bare.removesuffix("y") or bare, self._stemmer.stemWord(bare)])
+        stem = self._stemmer.stemWord(bare) or bare
+        root = foreign_stem(word) or (stem[:-1] if len(stem) > 3 and stem[-1] in "eil" else stem)  # as in city, citi
         letters = (f"[{_accented()[letter]}]" if letter in _accented() else re.escape(letter) for letter in _bare(root))
         return "".join(letters) + _ENDING
 

@@ -119,7 +119,9 @@ class Indexer:
     def _follows(file: BinaryIO, done: Progress, rewrites: int) -> bool:
         """Whether the file has only grown since it was last read."""
         file.seek(done.length - done.last_size)
-        return done.rewrites == rewrites and (not done.length or digest_of(file.read(done.last_size)) == done.last_digest)
+        return done.rewrites == rewrites and (
+            not done.length or digest_of(file.read(done.last_size)) == done.last_digest
+        )
 
     def _add(self, file: BinaryIO, done: Progress, length: int) -> bool:
         lines = list(islice(_lines(file, done.length, length), BATCH))

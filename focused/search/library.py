@@ -1,6 +1,7 @@
 """Searching one crawl or many: each index gives its best pages, and these are ranked together."""
 
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -52,6 +53,7 @@ class Library:
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.groups, self.ranker = config["FOCUSED_SOURCE_GROUPS"], Ranker(config)
         self._indexes: dict[Path, Index] = {}
+        self._left_out: set[Path] = set()
         self._opening = threading.Lock()
 
     def close(self) -> None:
@@ -60,12 +62,20 @@ class Library:
 
     def indexes(self, folders: Sequence[Path], patience: float = float("inf")) -> tuple[list[Index], bool]:
         """Brought up to date for at most `patience` seconds, and whether that was enough."""
-        with self._opening:
-            for folder in folders:
-                if folder not in self._indexes:
-                    self._indexes[folder] = Index(folder)
-        indexes, deadline = [self._indexes[folder] for folder in folders], time.monotonic() + patience
-        return indexes, all([_catch_up(index, deadline) for index in indexes])  # noqa: C419 - each gets its turn
+        indexes, complete, deadline = [], True, time.monotonic() + patience
+        for folder in folders:
+            try:
+                with self._opening:
+                    index = self._indexes[folder] = self._indexes.get(folder) or Index(folder)
+                complete &= _catch_up(index, deadline)
+                indexes.append(index)
+            except (Mistake, OSError, sqlite3.Error) as error:
+                if len(folders) == 1:
+                    raise
+                if folder not in self._left_out:
+                    self._left_out.add(folder)
+                    logger.warning("The search leaves out %s: %s", folder, error)
+        return indexes, complete
 
     def search(self, question: Question, indexes: Sequence[Index]) -> Answer:
         query, profession = question.query, question.profession
@@ -104,7 +114,9 @@ class Library:
 
 def hit_of(page: dict[str, Any], highlighter: Highlighter, score: float, crawl: str = "") -> Hit:
     country, content_type, day = facts_of(page)
-    snippet = highlighter.snippet(page["text"] or page.get("anchor") or "")
+    text = page["text"] or page.get("anchor") or ""
+    heading, _, rest = text.partition("\n\n")
+    snippet = highlighter.snippet(rest if rest and heading in page["title"] else text)
     return Hit(page["url"], page["title"][:300], snippet, score, crawl, country, type_name(content_type), day)
 
 

@@ -54,6 +54,10 @@ class Ranker:
             return None
         return encoder
 
+    def warm_up(self) -> None:
+        """Load the encoder ahead of the first search."""
+        self.rerank("ready", [Candidate("ready", "", None, 1)], None)
+
     def rerank(self, query: str, candidates: Sequence[Candidate], profession: Profession | None) -> list[float]:
         """A new score for each, from 0 to 1."""
         if not candidates:
@@ -62,7 +66,8 @@ class Ranker:
         with self._turn:
             by_meaning = self._can_read(query, candidates)
             if profession:
-                scores += PROFESSION_WEIGHT * self._suitability(profession, candidates, by_meaning)
+                # Under the root, being in the field counts for much, and being at its very centre for little more.
+                scores += PROFESSION_WEIGHT * np.sqrt(self._suitability(profession, candidates, by_meaning))
                 most += PROFESSION_WEIGHT
             if by_meaning:
                 best = np.argsort(-scores, kind="stable")[:RERANKED]

@@ -1,0 +1,60 @@
+"""A search from the command line."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from focused.errors import Failure, Mistake
+from focused.search.engine import Engine, Reply
+from focused.search.library import Question
+from focused.search.log import QueryLog
+from focused.search.people import People
+from focused.terminal import printable, say
+
+logger = logging.getLogger(__name__)
+
+ASKER = "terminal"
+
+
+def terminal_log(root: Path) -> QueryLog | None:
+    try:
+        return QueryLog(People(root), ASKER)
+    except Mistake as mistake:
+        logger.warning("This search is not logged: %s", mistake)
+        return None
+
+
+def ask(
+    engine: Engine, question: Question, folders: Sequence[Path], log: QueryLog | None, web: bool | None, refresh: bool
+) -> tuple[Question, Reply]:
+    """With `web` undecided: the crawls, else the web, else pages with some of the words. Also says which was asked."""
+    if web:
+        return question, _from_web(engine, question, log, refresh)
+    reply = engine.from_crawls(question, folders, log, refresh)
+    if not reply.unanswered or not question.query.terms:
+        return question, reply
+    if web is None and engine.can_search_web:
+        say("No crawled page holds these words, so the web is searched (--no-web prevents that).")
+        try:
+            return question, _from_web(engine, question, log, refresh)
+        except Failure as failure:
+            if not folders:
+                raise
+            logger.warning("%s", printable(str(failure)))
+    loose = replace(question, any_term=len(question.query.terms) > 1)
+    return loose, engine.from_crawls(loose, folders, None)
+
+
+def _from_web(engine: Engine, question: Question, log: QueryLog | None, refresh: bool) -> Reply:
+    if log and not refresh and (reply := engine.from_web_log(question, log)):
+        return reply
+    if not engine.can_search_web:
+        raise Mistake("the web cannot be searched while FOCUSED_SEARCH is none")
+    search = engine.live_search(question)
+    search.run(lambda hit: say(f"  {search.fetched}/{len(search.links)}  {printable(hit.title, 50)}  {hit.url}"))
+    if search.error:
+        raise Failure(search.error)
+    if log:
+        engine.log_live_search(search, log)
+    return engine.from_hits(question, search.hits())

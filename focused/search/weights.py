@@ -1,0 +1,42 @@
+"""How well a link or a page answers a query, where no index holds it."""
+
+import math
+
+from focused.documents.model import Link
+from focused.relevance.words import url_words
+from focused.search.highlight import Highlighter
+from focused.search.query import Query
+
+HIGH = 0.5  # the score from which a link is in the high queue
+HALF_WAY = 6  # the weighted count at which a term earns half of what it can
+B = 0.75  # how far a long text is held against a page, as in BM25
+USUAL_LENGTH = 5000  # characters
+LEAD = 300  # characters
+TITLE_WEIGHT, URL_WEIGHT, LEAD_WEIGHT = 8, 3, 2
+
+
+class Weights:
+    def __init__(self, query: Query) -> None:
+        self.highlighter, self._terms = Highlighter(query), max(len(query.terms), 1)
+        self._excluded = Highlighter(Query(query.text, query.excluded, ()))
+
+    def queued(self, links: list[Link]) -> list[tuple[str, float]]:
+        """The high queue, then the low one. Links that match equally keep the provider's order."""
+        return sorted(((link.url, self._promise(link)) for link in links), key=lambda pair: -pair[1])
+
+    def excludes(self, *texts: str) -> bool:
+        return any(map(self._excluded.matches, texts))
+
+    def of_page(self, url: str, title: str, text: str) -> float:
+        """Each term's frequency, weighted by where it stands, and with less gain from each repeat. From 0 to 1."""
+        parts = ((title, TITLE_WEIGHT), (url_words(url), URL_WEIGHT), (text[:LEAD], LEAD_WEIGHT))
+        weighted = [(self.highlighter.counts(part), weight) for part, weight in parts]
+        weighted.append((self.highlighter.counts(text), 1 / (1 - B + B * len(text) / USUAL_LENGTH)))
+        counts = (sum(weight * found[term] for found, weight in weighted) for term in range(self._terms))
+        return math.fsum(count / (count + HALF_WAY) for count in counts) / self._terms
+
+    def _promise(self, link: Link) -> float:
+        """High if its URL, title and description hold every term between them."""
+        named = self.highlighter.counts(f"{link.url} {url_words(link.url)} {link.anchor}")
+        share = len(named | self.highlighter.counts(link.context)) / self._terms
+        return HIGH + (1 - HIGH) * len(named) / self._terms if share == 1 else HIGH * share

@@ -1,0 +1,1 @@
+"""The web application behind `scrapy ui`: search pages, accounts and the dashboard."""

@@ -1,0 +1,88 @@
+"""What every request passes: the Host check, who is asking, the login, the form's token; and the safety headers."""
+
+import hmac
+import secrets
+
+from flask import Blueprint, abort, g, redirect, request, url_for
+from werkzeug import Response
+
+from focused.search.accounts import SESSION_SECONDS, digest
+from focused.search.log import QueryLog
+from focused.ui.site import Visitor, site, visitor
+
+blueprint = Blueprint("guard", __name__)
+
+BROWSER_SECONDS = 400 * 24 * 3600  # the longest that browsers keep a cookie
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",  # a result's site is not told the query
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@blueprint.before_app_request
+def admit() -> Response | None:
+    exposure = site().exposure
+    if not exposure.admits(request.headers.get("Host", "")):
+        return Response("This server does not answer under that name; see `scrapy ui --url`.\n", 400)
+    if request.endpoint == "static":  # the login page needs its style sheet
+        return None
+    g.browser, session = cookie("browser") or secrets.token_urlsafe(), cookie("session")
+    user = site().accounts.user_of(session) if session else None
+    g.visitor = Visitor(
+        user,
+        QueryLog(site().people, user.asker if user else f"browser {digest(g.browser)}"),
+        token=hmac.new(site().secret, f"{g.browser} {session}".encode(), "sha256").hexdigest(),
+        may_crawl=not exposure.public or bool(user and user.owner),
+    )
+    if exposure.public and not user and request.endpoint != "account.login":
+        return redirect(url_for("account.login", next=request.full_path if request.method == "GET" else None))
+    if request.method not in ("GET", "HEAD", "OPTIONS"):
+        is_ours = hmac.compare_digest(request.form.get("token", "").encode(), visitor().token.encode())
+        if not is_ours or is_from_elsewhere():
+            abort(403, "This form is out of date, or came from another site. Go back, reload the page and try again.")
+    return None
+
+
+@blueprint.after_app_request
+def finish(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    if "browser" in g:
+        response.headers["Cache-Control"] = "no-store"
+        # Lax, or each link from another site would get a new cookie, and the browser's log would be lost.
+        _set_cookie(response, "browser", g.browser, BROWSER_SECONDS, "Lax")
+    return response
+
+
+def is_from_elsewhere() -> bool:
+    """Another port of this machine is another site too, though it shares our cookies."""
+    return request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+
+
+def cookie(kind: str) -> str:
+    return request.cookies.get(_cookie_name(kind), "")
+
+
+def set_session(response: Response, token: str) -> Response:
+    """An empty token logs out."""
+    _set_cookie(response, "session", token, SESSION_SECONDS if token else 0, "Strict")
+    return response
+
+
+def local_path(target: str | None) -> str:
+    """Where a form leads back to, if that is a page of ours."""
+    is_ours = target and target.startswith("/") and target[1:2] not in ("/", "\\") and target.isprintable()
+    return target if target and is_ours else url_for("search.home")
+
+
+def _set_cookie(response: Response, kind: str, value: str, seconds: int, same_site: str) -> None:
+    secure = site().exposure.https
+    response.set_cookie(_cookie_name(kind), value, seconds, secure=secure, httponly=True, samesite=same_site)
+
+
+def _cookie_name(kind: str) -> str:
+    """Servers on two ports of one machine must not overwrite each other's."""
+    return f"focused-{kind}-{digest(site().secret.hex())[:8]}"

@@ -1,0 +1,71 @@
+"""The live searches that are under way or have just ended. Each is shown only to the one who asked."""
+
+import secrets
+import threading
+import time
+from dataclasses import dataclass, field
+
+from focused.errors import Failure
+from focused.search.engine import Engine
+from focused.search.library import Question
+from focused.search.live import LiveSearch
+from focused.search.log import QueryLog
+
+MAX_RUNNING = 3
+KEPT_SECONDS = 900  # so that one whose log is off can still page and filter
+
+
+@dataclass
+class Running:
+    search: LiveSearch
+    asker: str
+    thread: threading.Thread
+    began_at: float = field(default_factory=time.monotonic)
+
+    def is_for(self, question: Question, log: QueryLog) -> bool:
+        own = self.search.question
+        return (self.asker, own.query, own.profession) == (log.asker, question.query, question.profession)
+
+
+class LiveSearches:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._turn = engine, threading.Lock()
+        self._all: dict[str, Running] = {}
+
+    def start(self, question: Question, log: QueryLog) -> str:
+        """Returns its ticket. A reload joins the search that is under way."""
+        with self._turn:
+            self._all = {key: run for key, run in self._all.items() if run.began_at > time.monotonic() - KEPT_SECONDS}
+            running = {ticket: run for ticket, run in self._all.items() if run.thread.is_alive()}
+            for ticket, run in running.items():
+                if run.is_for(question, log):
+                    return ticket
+            if own := [run for run in running.values() if run.asker == log.asker and not run.search.cancelled][:-1]:
+                own[0].search.cancel()  # they have moved on twice since
+            if sum(not run.search.cancelled for run in running.values()) >= MAX_RUNNING:
+                raise Failure(f"{MAX_RUNNING} web searches are under way already; try again in a few seconds")
+            search, ticket = self._engine.live_search(question), secrets.token_urlsafe(9)
+            thread = threading.Thread(target=self._run, args=(search, log), daemon=True)
+            self._all[ticket] = Running(search, log.asker, thread)
+            thread.start()
+            return ticket
+
+    def find(self, ticket: str, question: Question, log: QueryLog) -> Running | None:
+        run = self._all.get(ticket)
+        return run if run and run.is_for(question, log) and not run.search.cancelled else None
+
+    def forget(self, asker: str | None) -> None:
+        """Those of one asker, or all. None of them reaches a log afterwards."""
+        with self._turn:
+            gone = [self._all.pop(ticket) for ticket, run in list(self._all.items()) if asker in (None, run.asker)]
+        for run in gone:
+            run.search.cancel()
+        for run in gone:
+            run.thread.join(5)
+
+    def close(self) -> None:
+        self.forget(None)
+
+    def _run(self, search: LiveSearch, log: QueryLog) -> None:
+        search.run()
+        self._engine.log_live_search(search, log)

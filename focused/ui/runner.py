@@ -1,0 +1,154 @@
+"""The dashboard's crawls. Each is an ordinary `scrapy crawl` in a child process, so it can be resumed from a terminal.
+
+A page gives words, URLs and numbers. The folder, the settings and every other path are chosen here.
+"""
+
+import os
+import re
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from focused.crawl.job import folder_for, read_fields
+from focused.errors import Mistake, did_you_mean
+from focused.fetching import child_command
+from focused.relevance.classifier import FILE_NAME
+from focused.relevance.topicfile import load_topic
+from focused.relevance.topicsource import SUFFIXES
+from focused.search.text import tidy
+from focused.seeds.lists import urls_in
+from focused.store.reader import CrawlFolder
+
+MAX_RUNNING = 4
+GRACE = 30  # seconds in which a crawl must stop when the server does
+SPIDERS = {
+    "shark": "follows links by their words and their ancestors",
+    "adaptive": "learns which links pay",
+    "deepweb": "looks for searchable databases",
+    "genetic": "breeds generations of pages",
+    "bestfirst": "follows the best pages",
+    "fish": "drops directions that yield nothing",
+    "bfs": "breadth first, as a baseline",
+}
+
+
+@dataclass
+class Child:
+    process: "subprocess.Popen[bytes]"
+    folder: Path
+    output: Path
+    stopping: bool = False
+
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
+
+    def complaint(self) -> str:
+        """What it said, if it failed."""
+        if self.stopping or not self.process.poll():
+            return ""
+        said = self.output.read_text("utf-8", "replace")[-1500:]
+        return said[max(said.rfind("error: "), 0) :].removeprefix("error: ").strip()
+
+
+class Runner:
+    def __init__(self, root: Path, settings: BaseSettings) -> None:
+        self._root, self._settings, self._turn = root, settings, threading.Lock()
+        self._scratch = tempfile.TemporaryDirectory(prefix="focused-")
+        self.children: dict[str, Child] = {}
+
+    def folder(self, name: str) -> Path | None:
+        """Of a crawl that may not have made it yet."""
+        return self.children[name].folder if name in self.children else None
+
+    def start(self, form: Mapping[str, str]) -> str:
+        """Returns the crawl's name."""
+        spider, words = form.get("spider", "shark"), _topic_words(form.get("topic", ""))
+        if spider not in SPIDERS:
+            raise Mistake(f"unknown strategy {spider[:40]!r}; {did_you_mean(spider, SPIDERS)}")
+        topic = load_topic(words, self._settings.get("FOCUSED_TAXONOMY", "bundled"))
+        arguments = {"topic": words, **_checked(form, "max_pages", "country", "language", "domains")}
+        name = f"{topic.name} demo" if form.get("demo") else topic.name
+        if form.get("demo"):
+            arguments["replay"] = "demo"
+        if seeds := _seeds(form.get("seeds", "")):
+            descriptor, arguments["seeds"] = tempfile.mkstemp(".txt", dir=self._scratch.name)
+            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+                file.write("\n".join(seeds))
+        folder = folder_for(None, name, spider, str(self._root))
+        self._launch(folder, spider, arguments, {"FOCUSED_TRUST_SEEDS": "False"})
+        return folder.name
+
+    def resume(self, folder: Path, form: Mapping[str, str]) -> None:
+        with CrawlFolder(folder) as crawl:
+            if not (job := crawl.meta("job")):
+                raise Mistake("this crawl never began; start it again")
+        settings = {"FOCUSED_CLASSIFIER": str(folder / FILE_NAME)} if form.get("classifier") else {}
+        self._launch(folder, job["spider"], {"topic": job["topic"], **_checked(form, "max_pages")}, settings)
+
+    def stop(self, name: str) -> None:
+        if not (child := self.children.get(name)):
+            raise Mistake("this crawl was not started from this page; stop it where it runs")
+        if not child.stopping:  # a second signal would cut it off
+            child.stopping = True
+            child.process.terminate()
+
+    def close(self) -> None:
+        for name in self.children:
+            self.stop(name)
+        for child in self.children.values():
+            try:
+                child.process.wait(GRACE)
+            except subprocess.TimeoutExpired:
+                child.process.kill()
+        self._scratch.cleanup()
+
+    def _launch(self, folder: Path, spider: str, arguments: dict[str, str], settings: dict[str, str]) -> None:
+        typed = (name for name in self._settings if self._settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"])
+        settings = {str(name): self._settings[name] for name in typed if not str(name).startswith("LOG_")} | settings
+        words = [f"-a{name}={value}" for name, value in {**arguments, "out": folder}.items()]
+        command, environment = child_command("crawl", spider, *words, *(f"-s{n}={v}" for n, v in settings.items()))
+        with self._turn:
+            running = [name for name, child in self.children.items() if child.alive]
+            if folder.name in running:
+                raise Mistake(f"the crawl {folder.name} is running already")
+            if len(running) >= MAX_RUNNING:
+                raise Mistake(f"{MAX_RUNNING} crawls are running already; stop one first")
+            output = Path(self._scratch.name, f"{folder.name}.log")
+            with output.open("wb") as log:
+                # In a session of its own, so that Ctrl-C reaches it once, through `close`.
+                process = subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
+                )
+            self.children[folder.name] = Child(process, folder, output)
+
+
+def _checked(form: Mapping[str, str], *names: str) -> dict[str, str]:
+    arguments = {name: value for name in names if (value := tidy(form.get(name, "")))}
+    read_fields(arguments)
+    return arguments
+
+
+def _topic_words(text: str) -> str:
+    """Words that no crawl can take for the name of a file."""
+    text = tidy(text)
+    if text.lower().endswith(SUFFIXES) or text.startswith(("/", "./", "../", "~", "\\", ".\\")):
+        raise Mistake("a topic here is words or a bundled topic; a topic file needs `scrapy crawl`")
+    if re.match(r"https?://", text):
+        raise Mistake("the topic is a URL; put it among the start pages, and say in words what the crawl is about")
+    text = tidy(re.sub(r"[/\\]", " ", text))
+    return text.replace(".", " ") if os.path.exists(text) else text  # noqa: PTH110 - any length
+
+
+def _seeds(text: str) -> list[str]:
+    seeds = []
+    for line in filter(None, map(tidy, text.splitlines())):
+        if not (urls := urls_in(line)):
+            raise Mistake(f"the start page {line[:100]!r} is no http or https URL")
+        seeds += urls
+    return seeds

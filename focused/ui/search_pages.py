@@ -1,0 +1,122 @@
+"""The search box, its results and suggestions, and the query log."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from focused.config import number
+from focused.errors import Failure
+from focused.search.engine import Reply
+from focused.search.highlight import Highlighter
+from focused.search.library import MAX_RESULTS, Question
+from focused.search.professions import profession_of
+from focused.search.query import Query
+from focused.search.results import Filters
+from focused.store.marks import read_marks
+from focused.ui.crawl_pages import overviews
+from focused.ui.guard import is_from_elsewhere
+from focused.ui.site import folder_named, site, visitor
+
+blueprint = Blueprint("search", __name__)
+
+PATIENCE = 1.0  # seconds for which a request indexes; the page then shows what there is, and asks again
+HISTORY_PAGE = 50
+FILTERS = tuple(asdict(Filters()))
+PARAMETERS = ("q", "crawl", "web", "live", "personal", "any", *FILTERS)
+
+
+@blueprint.get("/")
+def home() -> str:
+    return render_template("home.html", crawls=overviews())
+
+
+@blueprint.get("/search")
+def results() -> Response | str:
+    question, args = _question(), request.args
+    if not question.query.text:
+        return redirect(url_for("search.home"))
+    if args.get("web"):
+        return _from_web(question)
+    folders = [folder_named(args["crawl"])] if args.get("crawl") else list(site().folders().values())
+    log = None if is_from_elsewhere() else visitor().log
+    reply = site().engine.from_crawls(question, folders, log, bool(args.get("refresh")), PATIENCE)
+    if reply.unanswered and question.query.terms and not question.any_term:
+        if site().engine.can_search_web:
+            return redirect(search_url(web="auto"))
+        if len(question.query.terms) > 1:
+            return redirect(search_url(any=1))
+    known = site().folders()
+    marks = {name: read_marks(known[name]) for name in {hit.crawl for hit in reply.answer.hits} if name in known}
+    return _page(question, reply, marks=marks, poll=0 if reply.complete else 100)
+
+
+def _from_web(question: Question) -> Response | str:
+    """From the search under way, else from the log, else from a new search."""
+    engine, searches, log, args = site().engine, site().live_searches, visitor().log, request.args
+    if not args.get("refresh"):
+        if run := searches.find(args.get("live", ""), question, log):
+            running = run.thread.is_alive()
+            reply = engine.from_hits(question, run.search.hits())
+            return _page(question, reply, live=run.search, running=running, poll=250 * running)
+        if logged := engine.from_web_log(question, log):
+            return _page(question, logged)
+    if not engine.can_search_web:
+        raise Failure("the web cannot be searched, as this server has no search provider (FOCUSED_SEARCH is none)")
+    if is_from_elsewhere():  # no other site can make this machine fetch pages
+        return _page(question, engine.from_hits(question, []), unconfirmed=True)
+    return redirect(search_url(live=searches.start(question, log)))
+
+
+def _question() -> Question:
+    args, user = request.args, visitor().user
+    # A switch that is off sends nothing, so the form sends a 0 ahead of it.
+    personal = user and user.profession and args.getlist("personal")[-1:] != ["0"]
+    return Question(
+        Query.parse(args.get("q", "")),
+        profession_of(user.profession) if user and personal else None,
+        Filters.parse(args, site().config["FOCUSED_SOURCE_GROUPS"]),
+        any_term=bool(args.get("any")),
+        page=number("page", args.get("page", 1), int, 1),
+    )
+
+
+def _page(question: Question, reply: Reply, **more: Any) -> str:
+    last_page = -(-min(reply.answer.total, MAX_RESULTS) // question.size)
+    mark = Highlighter(question.query).mark
+    parts = {"question": question, "reply": reply, "last_page": last_page, "mark": mark, "crawls": site().folders()}
+    return render_template("results.html", filter_names=FILTERS, **parts, **more)
+
+
+@blueprint.app_template_global()
+def search_url(**changes: object) -> str:
+    """This search with some parameters changed, from its first page. None leaves one out."""
+    given = {name: values[-1] for name in PARAMETERS if (values := request.args.getlist(name))}
+    parameters: dict[str, Any] = {name: value for name, value in (given | changes).items() if value not in (None, "")}
+    return url_for("search.results", **parameters)
+
+
+@blueprint.get("/suggestions")
+def suggestions() -> str:
+    return render_template("suggestions.html", entries=visitor().log.suggestions(request.args.get("q", "")))
+
+
+@blueprint.get("/history")
+def history() -> str:
+    page = number("page", request.args.get("page", 1), int, 1, 10**6)
+    entries = visitor().log.entries(limit=HISTORY_PAGE + 1, skip=(page - 1) * HISTORY_PAGE)
+    return render_template("history.html", entries=entries[:HISTORY_PAGE], page=page, more=entries[HISTORY_PAGE:])
+
+
+@blueprint.post("/history/erase")
+def erase() -> Response:
+    site().live_searches.forget(visitor().log.asker)
+    visitor().log.erase(number("id", request.form["id"], int, 1, 2**62) if "id" in request.form else None)
+    return redirect(url_for("search.history"), 303)
+
+
+@blueprint.post("/history/switch")
+def switch() -> Response:
+    visitor().log.switch(request.form.get("on") == "1")
+    return redirect(url_for("search.history"), 303)

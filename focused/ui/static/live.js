@@ -1,0 +1,63 @@
+// Keeps a page current: while the server says so, the page is fetched again and its [data-live] parts are replaced.
+
+const RETRY = 3000;
+const toast = document.querySelector("#toast");
+const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
+let polling, fading;
+
+function say(text) {
+  toast.textContent = text;
+  clearTimeout(fading);
+  fading = setTimeout(() => (toast.textContent = ""), 4000);
+}
+
+function poll(wait) {
+  clearTimeout(polling);
+  if (wait) polling = setTimeout(refresh, document.hidden ? Math.max(wait, RETRY) : wait);
+}
+
+async function refresh() {
+  const reply = await fetch(location.href).catch(() => null);
+  if (!reply || reply.status >= 500) {
+    say("The server does not answer. Trying again…");
+    return poll(RETRY);
+  }
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  if ([...shown.keys()].some((id) => !page.getElementById(id))) return location.replace(reply.url);
+  const held = [...shown.keys()].filter((id) => !replace(document.getElementById(id), page.getElementById(id)));
+  poll(Number(page.body.dataset.poll) || (held.length && 500));
+}
+
+// False if the part must wait: a list that moved under the pointer or the keyboard would get the wrong page marked.
+function replace(old, fresh) {
+  if (shown.get(old.id) === fresh.outerHTML) return true;
+  const inUse = old.querySelector(".verdicts :focus-visible") || (matchMedia("(hover)").matches && old.matches(":hover"));
+  if (old.matches(":active") || (old.matches("[data-hold]") && inUse)) return false;
+  const focused = old.contains(document.activeElement) && document.activeElement.id;
+  const opened = old.querySelector("details")?.open;
+  shown.set(old.id, fresh.outerHTML);
+  old.replaceWith(fresh);
+  if (opened) fresh.querySelector("details")?.setAttribute("open", "");
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  return true;
+}
+
+async function mark(form, button) {
+  const body = new URLSearchParams(new FormData(form, button));
+  const reply = await fetch(form.action, { method: "POST", body, headers: { Prefer: "return=minimal" } }).catch(() => null);
+  if (reply?.status !== 204) return say("The mark could not be saved. Reload the page, and try again.");
+  for (const other of form.querySelectorAll("button")) other.setAttribute("aria-pressed", other === button);
+  say(`Marked as ${button.textContent.toLowerCase()}. The crawl learns from it.`);
+  if (document.querySelector("#lessons")) poll(1);
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
+  if (form.matches("[data-mark]")) {
+    event.preventDefault();
+    mark(form, event.submitter);
+  }
+});
+
+poll(Number(document.body.dataset.poll));
