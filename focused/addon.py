@@ -18,6 +18,7 @@ MIDDLEWARES = {
     "focused.middlewares.scope.ScopeMiddleware": 40,
     "focused.middlewares.country.CountryMiddleware": 60,
     "focused.middlewares.robots.RobotsMiddleware": 101,
+    "focused.middlewares.tdmrep.TdmRepMiddleware": 110,
     "focused.middlewares.headers.LanguageMiddleware": 390,
     "focused.middlewares.forms.FormsMiddleware": 520,
     "focused.middlewares.rendering.RenderingMiddleware": 530,
@@ -43,7 +44,7 @@ COMPONENTS: dict[str, dict[str, object]] = {
         "focused.pipelines.files.FilesPipeline": 810,
         "focused.pipelines.index.IndexPipeline": 820,
     },
-    "EXTENSIONS": {"focused.crawl.progress.Progress": 0},
+    "EXTENSIONS": {"focused.crawl.progress.Progress": 0, "focused.crawl.reporter.Reporter": 0},
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("http", "https"), "focused.internals.DownloadHandler"),
         **dict.fromkeys(("file", "ftp", "s3", "data")),

@@ -1,5 +1,6 @@
 """The `focused` script, and what the commands share: mistakes become one line and an exit status."""
 
+import logging
 import os
 import sqlite3
 import sys
@@ -40,6 +41,7 @@ class BaseCommand(ScrapyCommand):
         raise NotImplementedError
 
     def run(self, args: list[str], opts: Namespace) -> None:
+        logging.basicConfig(format="warning: %(message)s")
         try:
             self.execute(args, opts)
         except BrokenPipeError:  # whoever reads our output, such as `head`, has had enough

@@ -33,7 +33,6 @@ SEEDS_ONLY = {
     "FOCUSED_REDIS_URL": "",
     "FOCUSED_SITEMAPS": False,
     "FOCUSED_INDEX": False,
-    "FOCUSED_REDIS_URL": "",
     "FOCUSED_OUTAGE_WAIT": 0,
     "FOCUSED_PROGRESS": False,
 }

@@ -61,7 +61,6 @@ class Reason(Explained):
     LISTING = "listing", "a sitemap or feed, read only for its links"
     UNCHANGED = "unchanged", "the same as at the last visit"
     DROPPED = "dropped", "dropped by an item pipeline or a middleware"
-    PURGED = "purged", "its domain was purged from the crawl"
     INTERNAL_ERROR = "internal_error", "a fault in the crawler or in a plug-in; see the log"
 
 

@@ -95,6 +95,7 @@ FOCUSED_EXTRACTOR = "builtin"  # or trafilatura, for the kept text
 FOCUSED_MEDIA: list[str] = []  # kinds to download: image, audio, video
 FOCUSED_DOCUMENT_MAX_PAGES = 2000  # read from one PDF
 FOCUSED_DOCUMENT_TIMEOUT = 120.0  # seconds to read one document
+FOCUSED_TDMREP = False  # ask each host for its opt-out from mining, tdmrep.json: one more request a host
 FOCUSED_WARC = "all"  # or kept, or none
 FOCUSED_WARC_MAX_BYTES = 1024 * 1024 * 1024  # then the next file is begun
 FOCUSED_INDEX = True  # keep the search index current while crawling
@@ -102,6 +103,7 @@ FOCUSED_INDEX = True  # keep the search index current while crawling
 # --- Long runs ------------------------------------------------------------------------------------------------------
 
 FOCUSED_MIN_HARVEST = 0.0  # stop when the kept share of the last 200 pages falls under this
+FOCUSED_RECRAWL_ALL = False  # a recrawl visits every watched page, whether it is due or not
 FOCUSED_MAX_WAITING = 10_000_000  # links in the frontier; beyond that the worst are pruned
 FOCUSED_MIN_FREE_BYTES = 200 * 1024 * 1024  # pause while the disk has less
 

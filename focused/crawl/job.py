@@ -21,6 +21,7 @@ NAME_LENGTH = 60
 class Job:
     spider: str
     topic: str = ""
+    strategy: str = ""  # its import path, for a recrawl
     max_pages: int = 500
     max_kept: int = 0
     domains: list[str] = field(default_factory=list)
@@ -28,6 +29,7 @@ class Job:
     languages: list[str] = field(default_factory=list)
     replay: list[str] = field(default_factory=list)
     named_hosts: list[str] = field(default_factory=list)  # of the user's seeds, which may be private addresses
+    purged: list[str] = field(default_factory=list)  # domains
     searched: bool = False  # it began without seeds
 
 

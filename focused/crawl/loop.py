@@ -23,7 +23,7 @@ from focused.crawl.sidelinks import Listings, frames
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.listings import read_listing
-from focused.frontier.base import Fate, Frontier, Lease, Rules
+from focused.frontier.base import Fate, Frontier, Lease, Outcome, Rules
 from focused.reasons import PASSING, Reason, Refused
 from focused.relevance.topic import Topic
 from focused.store.database import write_meta
@@ -99,16 +99,19 @@ class Crawl:
         """Settle a fetch that gave no page to judge."""
         fetch.reason, fetch.detail, fetch.judgement = refused.reason, refused.detail, None
         fate = self.settle(fetch)
-        if fate in (Fate.DONE, Fate.LATER) and not fetch.entry.listing:
+        if fate in (Fate.DONE, Fate.LATER) and not fetch.entry.listing and refused.reason is not Reason.UNCHANGED:
             self.errands.start(self.navigator.miss(fetch.entry, refused.reason))
 
     def postpone(self, fetch: Fetch) -> None:
         with self._settling(fetch):
             self.frontier.settle(fetch.lease, self.pacer.postponement(fetch))
 
+    def outcome(self, fetch: Fetch) -> Outcome:
+        return self.pacer.outcome(fetch)
+
     def settle(self, fetch: Fetch, line: Mapping[str, Any] | None = None) -> Fate:
         """The last stage. Nothing can come between these writes, so a commit holds all of them or none."""
-        outcome = self.pacer.outcome(fetch)
+        outcome = self.outcome(fetch)
         with self._settling(fetch):
             if fetch.reply or fetch.asked or fetch.reason in PASSING:
                 self.store.record(fetch, line)
@@ -116,9 +119,9 @@ class Crawl:
             elif fetch.reason:
                 self.store.record_refusals([(fetch.entry, Refused(fetch.reason, fetch.detail))])
             self.frontier.settle(fetch.lease, outcome)
-        if fetch.is_page:
+        if outcome.page:
             self.pages += 1
-            self.recent.append(outcome.kept)
+            self.recent.append(outcome.kept or fetch.reason is Reason.UNCHANGED)
         if fetch.asked or fetch.reason in PASSING:
             self.watch.observe(fetch)
             self.throttle.observe(fetch.answered_at - fetch.began_at, fetch.reason in _STRAIN)
@@ -143,8 +146,12 @@ class Crawl:
         for fetch in list(self.in_flight):
             self.postpone(fetch)
         self.commit(finally_=True)
+        self.conclude()
         self.frontier.close()
         self.store.close()
+
+    def conclude(self) -> None:
+        """What a subclass does after the last commit."""
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -39,6 +39,9 @@ class Progress:
         return progress
 
     def opened(self) -> None:
+        if self.shown and self.crawl.languages and not self.crawl.job.languages:
+            language = self.crawl.languages[0]
+            say(f"The topic's language seems to be {language!r}; pass -a language= to keep others.", self.log_file)
         if self.live:  # a log message takes the live line's place
             for handler in logging.getLogger().handlers:
                 handler.addFilter(self._clear)
@@ -56,8 +59,9 @@ class Progress:
             return
         status = read_status(crawl.store.folder)
         self._set_stats(status.tally._asdict() | {f"reason/{name}": count for name, count in status.reasons.items()})
+        recrawl = self.crawler.spidercls.name == "recrawl"
         if self.shown or not status.tally.pages:
-            say("\n".join(summary_lines(status, crawl.pages, time.monotonic() - self.began)), self.log_file)
+            say("\n".join(summary_lines(status, crawl.pages, time.monotonic() - self.began, recrawl)), self.log_file)
 
     async def _run(self) -> None:
         while True:

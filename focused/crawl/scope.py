@@ -18,6 +18,7 @@ class Scope:
     def __init__(self, job: Job, config: Mapping[str, Any], max_depth: int, traps: Traps) -> None:
         self.domains, self.max_depth = job.domains, max_depth
         self.excluded = [domain_of(name, "FOCUSED_EXCLUDE_DOMAINS") for name in config["FOCUSED_EXCLUDE_DOMAINS"]]
+        self.excluded += job.purged
         self.allow = [re.compile(pattern) for pattern in config["FOCUSED_ALLOW"]]
         self.deny = [re.compile(pattern) for pattern in config["FOCUSED_DENY"]]
         self.media = config["FOCUSED_MEDIA"]

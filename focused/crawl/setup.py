@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from scrapy.settings import BaseSettings
 
@@ -28,12 +28,15 @@ from focused.errors import Mistake
 from focused.forms.classifier import load_classifier
 from focused.frontier.base import Frontier, Rules
 from focused.frontier.sqlite import SqliteFrontier
+from focused.recrawl.interlude import conclude
 from focused.relevance.topic import Topic
 from focused.relevance.topicfile import load_topic
 from focused.seeds.searcher import Searcher
 from focused.store.database import read_meta, write_meta
 from focused.store.writer import Store
 from focused.strategies.base import Context
+
+Loop = TypeVar("Loop", bound=Crawl)
 
 
 def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], settings: BaseSettings) -> Crawl:
@@ -43,16 +46,18 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
         raise Mistake(f'the topic argument is missing; try: scrapy crawl {spider} -a topic="coral reefs"')
     topic = load_topic(fields["topic"], config["FOCUSED_TAXONOMY"])
     seeds = given_seeds(arguments.get("seeds"), topic)
-    _check_tools(config)
-    strategy_class(config["FOCUSED_STRATEGY"] or strategy)
+    check_tools(config)
+    strategy = strategy_class(config["FOCUSED_STRATEGY"] or strategy)
+    fields["strategy"] = f"{strategy.__module__}.{strategy.__qualname__}"
     folder = folder_for(arguments.get("out"), topic.name, spider, config["FOCUSED_CRAWLS_DIR"])
     worker = worker_for(folder, arguments.get("out"), config)
     store = worker.store if worker else Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
     try:
+        conclude(store)
         job = _job(store, spider, topic, fields, seeds)
         rules = rules_for(job, config, settings)
         frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
-        crawl = assemble(job, topic, config["FOCUSED_STRATEGY"] or strategy, store, frontier, settings)
+        crawl = assemble(job, topic, strategy, store, frontier, settings)
         sow(crawl, seeds)
         write_meta(store.db, "job", asdict(job))
         write_meta(store.db, "topic", asdict(topic))
@@ -63,7 +68,7 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
     return crawl
 
 
-def _check_tools(config: Mapping[str, Any]) -> None:
+def check_tools(config: Mapping[str, Any]) -> None:
     if config["FOCUSED_EXTRACTOR"] == "trafilatura" and not find_spec("trafilatura"):
         raise Mistake('FOCUSED_EXTRACTOR is trafilatura, which needs its extra: pip install ".[trafilatura]"')
     if config["FOCUSED_RENDER"] != "never":
@@ -107,8 +112,14 @@ def rules_for(job: Job, config: Mapping[str, Any], settings: BaseSettings) -> Ru
 
 
 def assemble(
-    job: Job, topic: Topic, strategy: object, store: Store, frontier: Frontier, settings: BaseSettings
-) -> Crawl:
+    job: Job,
+    topic: Topic,
+    strategy: object,
+    store: Store,
+    frontier: Frontier,
+    settings: BaseSettings,
+    kind: type[Loop] = Crawl,  # type: ignore[assignment]
+) -> Loop:
     """Put the parts together, each with what it had learnt, and give what failed in an earlier run another try."""
     config = read_config(settings)
     rules = rules_for(job, config, settings)
@@ -126,7 +137,7 @@ def assemble(
         write_meta(store.db, "scope", scope.signature)
     tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
     hops = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
-    return Crawl(
+    return kind(
         *(job, topic, config, rules, store, frontier, scope, traps, intake, navigator, errands),
         pacer=Pacer(rules.delay, settings.getfloat("DOWNLOAD_DELAY_JITTER"), tries, hops),
         watch=Watch(0 if job.replay else config["FOCUSED_OUTAGE_WAIT"], rules.delay),

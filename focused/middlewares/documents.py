@@ -17,7 +17,7 @@ class DocumentMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.options = reading_options(crawler.settings)
-        self._threads = ThreadPoolExecutor(2, "documents")
+        self._threads = ThreadPoolExecutor(4, "documents")
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch = fetch_of(request)

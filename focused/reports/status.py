@@ -9,6 +9,7 @@ from focused.crawl.ending import Ending
 from focused.errors import Failure
 from focused.frontier.base import Tally
 from focused.reasons import Reason, Refused
+from focused.recrawl.changes import Changes, read_changes
 from focused.store.reader import CrawlFolder
 from focused.store.writer import FORMS, PAGES
 
@@ -32,6 +33,7 @@ class Status:
     closed_hosts: dict[str, Reason]
     best: list[dict[str, Any]]
     failures: list[str]  # the first ones, where no page came at all
+    changes: Changes | None = None  # if it has been recrawled
     is_worker: bool = False  # the tally is then the shared crawl's, and the rest this worker's
     workers: list[dict[str, Any]] = field(default_factory=list)  # of a shared crawl, until they are merged
 
@@ -69,6 +71,7 @@ def read_status(path: Path) -> Status:
             closed_hosts={host: Reason(reason) for host, reason in run["closed_hosts"].items()},
             best=[dict(row) for row in db.execute(f"{best} ORDER BY 3 DESC LIMIT {SHOWN}")],
             failures=[] if tally.pages else _failures(folder),
+            changes=read_changes(folder),
             is_worker=bool(folder.meta("shared")),
         )
 
@@ -81,15 +84,25 @@ def _failures(folder: CrawlFolder) -> list[str]:
     return [f"{url}: {Refused(Reason(reason), detail)}" for url, reason, detail in rows]
 
 
-def summary_lines(status: Status, new_pages: int, seconds: float) -> Iterator[str]:
+def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool = False) -> Iterator[str]:
+    if recrawl and status.changes:
+        idle = not new_pages and status.ending is Ending.EXHAUSTED
+        yield (
+            "No page was due or could be had."
+            if idle
+            else f"The recrawl ended after {_duration(seconds)}: {why_it_ended(status)}."
+        )
+        yield from _change_lines(status.changes)
+        yield f"  files      {Path(status.folder) / PAGES} holds {_count(status.tally.kept, 'live page')}"
+        return
     if not status.tally.pages and status.ending is not Ending.STOPPED:
         yield "error: no page could be fetched."
         yield from (f"  {failure}" for failure in status.failures)
         return
     if not new_pages and status.ending in (Ending.BUDGET, Ending.ENOUGH_KEPT, Ending.EXHAUSTED):
-        yield f"This crawl is already complete: {_why(status)}."
+        yield f"This crawl is already complete: {why_it_ended(status)}."
     else:
-        yield f"The crawl ended after {_duration(seconds)}: {_why(status)}."
+        yield f"The crawl ended after {_duration(seconds)}: {why_it_ended(status)}."
     yield from _figures(status)
     folder = Path(status.folder)
     if status.is_worker:
@@ -99,13 +112,18 @@ def summary_lines(status: Status, new_pages: int, seconds: float) -> Iterator[st
 
 
 def status_lines(status: Status) -> Iterator[str]:
-    state = "running" if status.running else f"ended: {_why(status)}"
+    state = "running" if status.running else f"ended: {why_it_ended(status)}"
     yield f"{status.spider} on {status.topic!r} in {status.folder}, {state}"
     yield from _figures(status)
     yield from (f"  {failure}" for failure in status.failures)
     for worker in status.workers:
         state = "running" if worker["running"] else "stopped"
         yield f"  worker     {worker['name']}, {state}: {_count(worker['pages'], 'page')}, {worker['kept']:,} kept"
+    if status.changes:
+        yield from _change_lines(status.changes)
+        yield from (
+            f"    {change['kind']:8} {change['url']} {change['detail']}" for change in status.changes.latest[:10]
+        )
     if status.best:
         yield "Best pages"
         yield from (
@@ -113,7 +131,7 @@ def status_lines(status: Status) -> Iterator[str]:
         )
 
 
-def _why(status: Status) -> str:
+def why_it_ended(status: Status) -> str:
     if status.ending is Ending.STRATEGY and status.stop:
         return status.stop
     return status.ending.meaning if status.ending else "it was cut off; run it again to resume"
@@ -131,6 +149,14 @@ def _figures(status: Status) -> Iterator[str]:
         yield f"  closed     {', '.join(closed[:SHOWN])}{more}"
     if status.shells:
         yield f"  scripts    {_count(status.shells, 'page')} looked as if a browser were needed; see FOCUSED_RENDER"
+
+
+def _change_lines(changes: Changes) -> Iterator[str]:
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in changes.counts.items())
+    yield f"  recrawl {changes.recrawls:<2} {changes.visited:,} visited: {counts}"
+    for label, places in (("busy sites", changes.sites), ("busy dirs", changes.directories)):
+        if places:
+            yield f"  {label:10} " + ", ".join(f"{each.place} ({each.rate:.0%})" for each in places[:3])
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,11 +1,13 @@
-"""Files that only grow, and whose true length is the one in the last commit."""
+"""A crawl's files, whose true length and version are those in the last commit."""
 
 import os
 import sqlite3
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
 from focused.errors import Mistake
+from focused.store.database import read_meta, write_meta
 
 
 class Files:
@@ -13,6 +15,8 @@ class Files:
         self.folder, self.db = folder, db
         self.lengths: dict[str, int] = dict(db.execute("SELECT name, length FROM files"))
         self._open: dict[str, BinaryIO] = {}
+        self._rewritten = False
+        self._swap_in_rewrites()
 
     def recover(self, name: str) -> None:
         """Cut off what was written after the last commit: those pages will be fetched again."""
@@ -42,6 +46,26 @@ class Files:
                 os.fsync(file.fileno())
             self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (name, self.lengths[name]))
 
-    def forget(self, name: str) -> None:
-        del self.lengths[name]
-        self.db.execute("DELETE FROM files WHERE name = ?", (name,))
+    def rewrite(self, name: str, chunks: Iterable[bytes]) -> None:
+        """Write the file's next version beside it. That takes its place only if the next commit happens."""
+        if not self._rewritten:
+            write_meta(self.db, "rewrites", (read_meta(self.db, "rewrites") or 0) + 1)
+        self._rewritten = True
+        with (self.folder / f"{name}.rewrite-{read_meta(self.db, 'rewrites')}").open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+            self.lengths[name] = file.tell()
+        self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (name, self.lengths[name]))
+
+    def committed(self) -> None:
+        if self._rewritten:
+            self._swap_in_rewrites()
+
+    def _swap_in_rewrites(self) -> None:
+        self._rewritten = False
+        for path in self.folder.glob("*.rewrite-*"):
+            if path.suffix == f".rewrite-{read_meta(self.db, 'rewrites')}":
+                path.replace(path.with_suffix(""))
+            else:
+                path.unlink()

@@ -1,7 +1,6 @@
 """Reading a crawl's folder, also while the crawl runs."""
 
 import sqlite3
-from array import array
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -81,38 +80,32 @@ class CrawlFolder:
         return int(row[0]) if row else 0
 
     def last_fetch(self, url: str) -> sqlite3.Row | None:
-        query = "SELECT * FROM fetches WHERE key = ? ORDER BY id DESC LIMIT 1"
+        """A visit that found the page unchanged does not count."""
+        query = "SELECT * FROM fetches WHERE key = ? AND reason IS NOT 'unchanged' ORDER BY id DESC LIMIT 1"
         row: sqlite3.Row | None = self.db.execute(query, (key_of(url),)).fetchone()
         return row
 
-    def reply(self, fetch: sqlite3.Row) -> Reply | None:
-        """The response of a row of `fetches`, if it was archived."""
-        if fetch["warc"] and (self.path / fetch["warc"]).exists():
-            return read_reply(self.path / fetch["warc"], fetch["warc_offset"])
-        return None
+    def original(self, url: str) -> Reply | None:
+        """The page's latest response, if it was archived. One that was judged goes before a wall."""
+        fetch = self.db.execute(
+            "SELECT warc, warc_offset FROM fetches WHERE key = ? AND status = 200 AND warc IS NOT NULL"
+            " ORDER BY relevance IS NULL, id DESC LIMIT 1",
+            (key_of(url),),
+        ).fetchone()
+        return read_reply(self.path / fetch[0], fetch[1]) if fetch and (self.path / fetch[0]).exists() else None
 
     def document(self, url: str) -> Document | None:
         """A fetched page, read again from the archive."""
         from focused.documents.reading import read
 
-        query = "SELECT * FROM fetches WHERE key = ? AND status = 200 ORDER BY id DESC LIMIT 1"
-        fetch = self.db.execute(query, (key_of(url),)).fetchone()
         try:
-            return (
-                read(fetch["url"], reply.body, reply.header_map()) if fetch and (reply := self.reply(fetch)) else None
-            )
+            return read(url, reply.body, reply.header_map()) if (reply := self.original(url)) else None
         except Refused:
             return None
 
     def reasons(self) -> Counter[Reason]:
         """How many URLs were not fetched or not kept, by their last reason."""
         return count_reasons(self.db)
-
-    def graph(self) -> Iterator[tuple[int, str, float, "array[int]"]]:
-        """Each judged page: its key, URL and relevance, and the keys that it links to."""
-        query = "SELECT key, url, relevance, links, max(id) FROM fetches WHERE relevance IS NOT NULL GROUP BY key"
-        for key, url, relevance, links, _ in self.db.execute(query):
-            yield key, url, relevance, array("q", links or b"")
 
     def _lines(self, name: str) -> Iterator[dict[str, Any]]:
         left = self.committed_length(name)
@@ -127,7 +120,7 @@ class CrawlFolder:
 def count_reasons(db: sqlite3.Connection) -> Counter[Reason]:
     rows = db.execute(
         """SELECT reason, count(*) FROM (
-               SELECT reason FROM (SELECT reason, max(id) FROM fetches GROUP BY key)
+               SELECT reason FROM (SELECT reason, max(id) FROM fetches WHERE reason IS NOT 'unchanged' GROUP BY key)
                UNION ALL SELECT reason FROM refusals
            ) WHERE reason IS NOT NULL GROUP BY reason"""
     )

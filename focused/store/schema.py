@@ -53,6 +53,31 @@ CREATE TABLE forms (key INTEGER PRIMARY KEY, site TEXT NOT NULL, record TEXT NOT
 CREATE INDEX forms_unwritten ON forms (site) WHERE NOT written;
 CREATE TABLE topical_sites (name TEXT PRIMARY KEY) WITHOUT ROWID;
 
+CREATE TABLE watched (  -- the pages that recrawls visit
+    key INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    kept INTEGER NOT NULL,  -- otherwise it is watched for its links
+    visited_at REAL NOT NULL,
+    etag TEXT,
+    last_modified TEXT,
+    digest BLOB,
+    visits REAL NOT NULL DEFAULT 0,
+    changes REAL NOT NULL DEFAULT 0,
+    watched REAL NOT NULL DEFAULT 0,
+    misses INTEGER NOT NULL DEFAULT 0,
+    gone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    key INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    host TEXT NOT NULL,
+    noticed_at REAL NOT NULL,
+    kind TEXT NOT NULL,  -- new, changed or gone
+    detail TEXT NOT NULL
+);
+
 CREATE TABLE files (name TEXT PRIMARY KEY, length INTEGER NOT NULL) WITHOUT ROWID;  -- as of the last commit
 
 -- The frontier. These stay empty in a worker whose frontier is in Redis.
@@ -62,7 +87,7 @@ CREATE TABLE links (
     key INTEGER NOT NULL UNIQUE,
     host TEXT NOT NULL,
     url TEXT NOT NULL,
-    state TEXT NOT NULL,  -- waiting, leased, later, moved or done
+    state TEXT NOT NULL,  -- waiting, leased, later, moved, done, or held during a recrawl
     score REAL NOT NULL,
     depth INTEGER NOT NULL,
     parent TEXT,

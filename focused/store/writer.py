@@ -112,6 +112,7 @@ class Store:
     def commit(self) -> None:
         self.files.flush()
         self.db.commit()
+        self.files.committed()
 
     def close(self) -> None:
         """Whatever was not committed is dropped."""

@@ -87,3 +87,11 @@ def test_a_copy_serves_for_a_day_and_obeying_can_be_turned_off(web, crawl):
     db.close()
     assert crawl().reasons == {f"{A}/c": "robots"}
     assert crawl("ROBOTSTXT_OBEY=False").reasons == {}
+
+
+def test_a_sites_opt_out_from_mining_is_recorded(web, crawl):
+    web.pages = {f"{A}/": page("/open/x"), f"{A}/open/x": page()}
+    rules = [{"location": "/open/", "tdm-reservation": 0}, {"location": "/", "tdm-reservation": 1}]
+    web.pages[f"{A}/.well-known/tdmrep.json"] = plain(json.dumps(rules))
+    assert [record["tdm_reserved"] for record in crawl("FOCUSED_TDMREP=1").records] == [True, False]
+    assert len(web.asked) == 3

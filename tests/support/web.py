@@ -178,7 +178,7 @@ class Result:
         return sorted(record["url"] for record in self.records)
 
     def query(self, sql, *values):
-        with contextlib.closing(sqlite3.connect(self.out / "crawl.sqlite")) as db:
+        with contextlib.closing(sqlite3.connect(self.out / "crawl.sqlite")) as db, db:
             return db.execute(sql, values).fetchall()
 
     @property

@@ -1,0 +1,70 @@
+import subprocess
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from focused.cli import BaseCommand
+from focused.config import listed
+from focused.errors import Mistake, did_you_mean
+from focused.terminal import printable, say
+
+USUAL = ("bfs", "bestfirst", "shark", "adaptive")
+
+
+class Command(BaseCommand):
+    def syntax(self) -> str:
+        return "[spider ...] -a topic=... [-a NAME=VALUE ...] [--labels FILE]"
+
+    def short_desc(self) -> str:
+        return "Run several spiders on one topic and budget, and compare their harvest"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("-a", dest="arguments", action="append", default=[], help="an argument, as for crawl")
+        parser.add_argument("--labels", metavar="FILE", help="URLs on topic, or URLs with yes, no or a class")
+        parser.add_argument("--label", action="append", default=[], metavar="CLASS", help="a class that is on topic")
+
+    def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.reports.compare import compare, read_labels
+
+        spiders = self._spiders(args)
+        labels = read_labels(opts.labels, opts.label) if opts.labels else None
+        arguments = dict(word.partition("=")[::2] for word in opts.arguments)
+        folder = self._folder(arguments)
+        for spider in spiders:
+            say(f"Crawling with {spider}")
+            if status := self._crawl(spider, arguments | {"out": str(folder / spider)}, opts.set):
+                self.exitcode = status
+                return
+        print(f"{'spider':12}{'pages':>8}{'on topic':>10}{'harvest':>9}{'recall':>8}")
+        for row in compare(folder, spiders, labels, self.config["FOCUSED_KEEP_THRESHOLD"]):
+            print(f"{row.spider:12}{len(row.hits):8,}{row.found:10,}{row.harvest:9.2f}{row.recall:8.2f}")
+        print(printable(f"The curves are in {folder / 'compare.html'}"))
+
+    def _spiders(self, args: list[str]) -> list[str]:
+        from scrapy.spiderloader import get_spider_loader
+
+        assert self.settings is not None
+        known = set(get_spider_loader(self.settings).list()) - {"recrawl"}
+        spiders = list(dict.fromkeys(listed(",".join(args)))) or list(USUAL)
+        for spider in spiders:
+            if spider not in known:
+                raise Mistake(f"unknown spider {spider!r}; {did_you_mean(spider, known)}")
+        return spiders
+
+    def _folder(self, arguments: dict[str, str]) -> Path:
+        from focused.crawl.job import check_names, folder_for
+        from focused.relevance.topicfile import load_topic
+
+        check_names(arguments)
+        if not arguments.get("topic"):
+            raise Mistake('the topic argument is missing; try: scrapy compare -a topic="coral reefs" -a replay=demo')
+        topic = load_topic(arguments["topic"], self.config["FOCUSED_TAXONOMY"])
+        return folder_for(arguments.get("out"), topic.name, "compare", self.config["FOCUSED_CRAWLS_DIR"])
+
+    def _crawl(self, spider: str, arguments: dict[str, str], settings: list[str]) -> int:
+        from focused.fetching import child_command
+
+        words = [f"-a{name}={value}" for name, value in arguments.items()]
+        words += [f"-s{setting}" for setting in ("FOCUSED_PROGRESS=0", "FOCUSED_REDIS_URL=", *settings)]
+        command, environment = child_command("crawl", spider, *words)
+        return subprocess.run(command, env=environment, check=False).returncode

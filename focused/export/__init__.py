@@ -1,0 +1,1 @@
+"""A crawl's results as tables and files for other programs."""

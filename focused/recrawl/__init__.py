@@ -1,0 +1,1 @@
+"""Keeping a crawl fresh: which pages are due, what has changed, and what is gone."""

@@ -1,0 +1,49 @@
+"""A recrawl is an interlude in its crawl: the old queue and counts are put aside for it, and brought back after."""
+
+from collections.abc import Iterator
+
+from focused.frontier.base import Rules
+from focused.frontier.sqlite import SqliteFrontier
+from focused.recrawl.ledger import Ledger
+from focused.store.database import read_meta, write_meta
+from focused.store.writer import PAGES, Store
+
+
+def put_aside(store: Store) -> None:
+    """Links that were already waiting are not new, so they wait on for a resume of the crawl itself."""
+    db = store.db
+    write_meta(db, "before_recrawl", db.execute("SELECT pages, max(id) FROM tally, fetches").fetchone())
+    db.execute("UPDATE links SET state = 'held' WHERE state IN ('waiting', 'leased', 'later')")
+    db.execute("UPDATE hosts SET best = NULL, best_id = NULL")
+    db.execute("UPDATE tally SET pages = 0, kept = 0")
+
+
+def conclude(store: Store) -> None:
+    """Ends the recrawl that is open, if one is: just now, or one that was killed."""
+    db = store.db
+    if not (before := read_meta(db, "before_recrawl")):
+        return
+    pages_before, last_fetch = before
+    db.execute("UPDATE links SET state = 'done' WHERE state != 'done' AND key IN (SELECT key FROM watched)")
+    frontier = SqliteFrontier(db, Rules(0))
+    db.execute("UPDATE links SET state = 'waiting' WHERE state = 'held'")
+    frontier.hosts.changed.update(host for (host,) in db.execute("SELECT name FROM hosts"))
+    frontier.prepare()
+    [(new_pages,)] = db.execute(
+        "SELECT count(*) FROM (SELECT min(id) AS first FROM fetches WHERE page GROUP BY key) WHERE first > ?",
+        (last_fetch,),
+    )
+    kept = 0
+
+    def counted() -> Iterator[bytes]:
+        nonlocal kept
+        for line in Ledger(store).live_lines():
+            kept += 1
+            yield line
+
+    store.files.flush()
+    store.files.rewrite(PAGES, counted())
+    db.execute("UPDATE tally SET pages = ?, kept = ?", (pages_before + new_pages, kept))
+    write_meta(db, "before_recrawl", None)
+    write_meta(db, "run", read_meta(db, "run") | {"tally": frontier.tally()._asdict()})
+    store.commit()

@@ -1,0 +1,64 @@
+"""Builds a recrawl from a crawl's folder: its topic, its strategy, and the pages that are due."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from focused.config import read_config
+from focused.crawl.job import Job, check_names, read_fields
+from focused.crawl.setup import assemble, check_tools, rules_for
+from focused.crawl.start import given_seeds
+from focused.documents.urls import hostname_of
+from focused.errors import Mistake
+from focused.frontier.entry import Entry
+from focused.frontier.sqlite import SqliteFrontier
+from focused.recrawl.interlude import conclude, put_aside
+from focused.recrawl.ledger import Ledger
+from focused.recrawl.loop import Recrawl
+from focused.relevance.topic import Topic
+from focused.store.database import read_meta, write_meta
+from focused.store.reader import CrawlFolder, find_folder
+from focused.store.writer import Store
+
+NEW_SHARE, LEAST_NEW = 0.2, 50  # pages for new links, beyond those that are due: of the crawl's max_pages
+
+
+def open_recrawl(arguments: Mapping[str, Any], settings: BaseSettings) -> Recrawl:
+    check_names(arguments)
+    config, fields = read_config(settings), read_fields(arguments)
+    check_tools(config)
+    if not arguments.get("out"):
+        raise Mistake("the out argument is missing; try: scrapy crawl recrawl -a out=crawls/NAME")
+    folder = find_folder(str(arguments["out"]), config["FOCUSED_CRAWLS_DIR"])
+    with CrawlFolder(folder) as earlier:
+        if not earlier.meta("job"):
+            raise Mistake(f"the crawl in {folder} has not begun, so there is nothing to refresh")
+        job, topic = Job(**earlier.meta("job")), Topic(**earlier.meta("topic"))
+    if fields.get("topic", job.topic).casefold() not in (job.topic.casefold(), topic.name.casefold()):
+        raise Mistake(f"{folder} holds a crawl on {topic.name!r}; a recrawl keeps that topic, so leave topic out")
+    seeds = given_seeds(arguments.get("seeds"), replace(topic, seeds=[]))
+    store = Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
+    try:
+        conclude(store)
+        ledger = Ledger(store)
+        ledger.begin()
+        due = ledger.due(config["FOCUSED_RECRAWL_ALL"])
+        budget = len(due) + max(int(NEW_SHARE * job.max_pages), LEAST_NEW)
+        hosts = [*job.named_hosts, *map(hostname_of, seeds)]
+        job = replace(job, **{"max_pages": budget, "max_kept": 0, **fields}, named_hosts=hosts, searched=False)
+        put_aside(store)
+        write_meta(store.db, "recrawl_from", read_meta(store.db, "before_recrawl")[1] or 0)
+        frontier = SqliteFrontier(store.db, rules_for(job, config, settings))
+        # The crawl's strategy follows new links, but it sets off on no search of its own.
+        quiet = settings.copy()
+        quiet.set("FOCUSED_SEARCH", "none", "cmdline")
+        crawl = assemble(job, topic, config["FOCUSED_STRATEGY"] or job.strategy, store, frontier, quiet, Recrawl)
+        frontier.requeue(due)
+        crawl.intake.add(Entry(url, 1.0) for url in seeds)
+        crawl.commit()
+    except BaseException:
+        store.close()
+        raise
+    return crawl

@@ -1,0 +1,21 @@
+"""Self-contained pages, from the templates beside this file. Every value is escaped."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    loader = FunctionLoader(lambda name: (files("focused.reports") / "templates" / name).read_text("utf-8"))
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters |= {
+        "count": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "short": lambda url: unquote(url.partition("://")[2]).removeprefix("www."),
+    }
+    scratch = path.with_name(f"{path.name}.part")
+    scratch.write_text(environment.get_template(template).render(values), "utf-8", errors="replace")
+    scratch.replace(path)

@@ -1,0 +1,30 @@
+"""The spider that keeps a finished crawl fresh."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+from scrapy.settings import BaseSettings
+
+from focused.crawl.fetch import Fetch
+from focused.spiders.base import FocusedSpider
+
+if TYPE_CHECKING:
+    from focused.recrawl.loop import Recrawl
+
+
+class RecrawlSpider(FocusedSpider):
+    name = "recrawl"
+    crawl: "Recrawl"
+
+    @classmethod
+    def prepare(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> "Recrawl":
+        from focused.recrawl.setup import open_recrawl
+
+        return open_recrawl(arguments, settings)
+
+    def request_for(self, fetch: Fetch) -> Request:
+        request = super().request_for(fetch)
+        for name, value in self.crawl.validators(fetch.entry.url).items():
+            request.headers[name] = value.encode("latin-1")
+        return request
