@@ -1,8 +1,13 @@
 """The crawls that the README and docs/country.md show."""
 
+import csv
+import zipfile
+
 import pytest
 
+from focused import demo
 from tests.support.encoder import encoder
+from tests.support.web import reply
 
 RESERVE, BANK = "https://fictional-reserve.org.bd", "https://paper-boat-bank.example.com"
 DEMO = {"replay": "demo", "seeds": None}
@@ -51,3 +56,26 @@ def test_bangladeshs_finance(crawl):
     assert [url for url in fetched if "thistle" in url or "tumbleweed" in url] == [
         "https://tumbleweed-bank.example.net/"
     ]
+
+
+def test_bangladeshs_finance_is_refreshed_and_exported(crawl, web, tmp_path):
+    def serve(url, old=b"https:", new=b"http:"):
+        status, headers, body = demo.respond(url)
+        return reply(status, body.replace(old, new), Content_Type=headers["Content-Type"])
+
+    rates, web.otherwise = "http://fictional-reserve.org.bd/rates.csv", serve
+    first = crawl("FOCUSED_TAXONOMY=bundled", topic="finance", country="bd", seeds="http://portal.example/money").kept
+    web.pages[rates] = serve(rates, b"8.25", b"8.75")
+    again = crawl(spider="recrawl", topic=None, seeds=None, max_pages=None)
+    assert again.kept == first
+    assert [record["url"] for record in again.records if "8.75" in record["text"]] == [rates]
+    assert not web.times("http://fictional-thistle-bank.co.uk")
+
+    crawl.command("export", "pages", crawl.out, "-o", "bd.csv")
+    with (tmp_path / "bd.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert sorted((row["url"], row["country"]) for row in rows) == [(url, "BD") for url in first]
+    assert any("সুদের হার" in row["title"] for row in rows)
+    crawl.command("export", "pages", crawl.out, "--type", "pdf,csv", "-o", "documents.zip")
+    with zipfile.ZipFile(tmp_path / "documents.zip") as archive:
+        assert demo.respond(f"{RESERVE}/annual-report.pdf")[2] in map(archive.read, archive.namelist())
