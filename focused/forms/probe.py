@@ -69,7 +69,8 @@ class Probe:
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> "Probe":
-        return cls(**state | {"blank": Blank(**state["blank"]), "planner": Planner(**state["planner"])})
+        parts: dict[str, Any] = {"blank": Blank(**state["blank"]), "planner": Planner(**state["planner"])}
+        return cls(**state | parts)
 
     def _is_full(self, queries: int) -> bool:
         return self.pages >= PAGES_PER_QUERY * queries or len(self.records) >= MAX_RECORDS

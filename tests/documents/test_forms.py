@@ -93,9 +93,9 @@ def test_limits():
     assert (len(form.fields), len(form.fields[0].options)) == (MAX_FIELDS, MAX_OPTIONS)
 
 
-PIECES = """<form>|</form>|<form id=f method=post action>|<form action='http://['>|<table>|<tr>|<td>|</td>|</table>|<select name>
-|<option value>|<input name=q id>|<input form=f type>|<input type=radio name=r>|<label for>|<button>|Search|<svg>|<template>
-|<input type=hidden name=__VIEWSTATE>|<textarea>|<!-- -->"""
+PIECES = """<form>|</form>|<form id=f method=post action>|<form action='http://['>|<table>|<tr>|<td>|</td>|</table>
+|<select name>|<option value>|<input name=q id>|<input form=f type>|<input type=radio name=r>|<label for>|<button>
+|Search|<svg>|<template>|<input type=hidden name=__VIEWSTATE>|<textarea>|<!-- -->"""
 
 
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=30).map("".join))

@@ -6,7 +6,7 @@ from html import escape
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-THEME = ["coral", "reef", "lagoon", "polyp", "atoll", "sponge", "algae", "bleaching", "fish", "larvae", "colony", "survey"]
+THEME = ["coral", "reef", "lagoon", "polyp", "atoll", "sponge", "algae", "bleaching", "fish", "larvae", "bay", "sea"]
 REGIONS = [f"Region {letter}" for letter in "ABCDEFGH"]
 PER_PAGE = 10
 

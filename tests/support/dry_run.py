@@ -81,7 +81,9 @@ class DryRun:
                     for url in scores.keys() & self.waiting.keys():
                         self.waiting[url].score = scores[url]
                 case Review(limit, host):
-                    entries = [entry for entry in self.waiting.values() if host in (None, host_of(entry.url))]
+                    entries = [
+                        e for url, e in self.waiting.items() if not host or (host in url and host == host_of(url))
+                    ]
                     self.carry_out(strategy, strategy.review(sorted(entries, key=lambda entry: -entry.score)[:limit]))
                 case Search() | Backlinks():
                     self.searches.append(move)

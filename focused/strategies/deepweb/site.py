@@ -1,6 +1,7 @@
 """What the crawl knows of one site: whether it is on topic, what it has paid, and where its fetches went."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from focused.forms.finder import SearchForm, queries_a_database
 
@@ -43,7 +44,8 @@ class Site:
         return is_find
 
 
-def branches(url: str) -> list[str]:
+@lru_cache(maxsize=5000)
+def branches(url: str) -> tuple[str, ...]:
     """A URL's way down the link tree: its directories, then its page, which all its queries share."""
     path, _, query = url.split("/", 3)[3].partition("?")
     *folders, name = path.split("/")
@@ -51,4 +53,4 @@ def branches(url: str) -> list[str]:
     if name and "." not in name and not folders:
         folders = [name]
     way = ["/".join(folders[: level + 1])[:100] + "/" for level in range(min(len(folders), TREE_DEPTH))] or ["/"]
-    return [*way, f"{path[-100:]}?"] if query else way
+    return (*way, f"{path[-100:]}?") if query else tuple(way)
