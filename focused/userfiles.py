@@ -28,7 +28,7 @@ _NOT_TEXT = {
 }
 _ALPHABETS = {
     "cp1252": "áéíñóúü¿¡ àâæçèéêëîïôùûüÿœ äöüßé àáâãçéêíóôõú àèéìòù åäæöøé",
-    "cp1254": "âçğıîöşûüİ",
+    "cp1254": "âçğıîöşûüi̇",
     "cp1250": "ąćęłńóśźż áčďéěíňóřšťúůýžäľô áéíóöőúüű ăâîşţ čćđšž",
     "mac_roman": "àáâãäåæçèéêëìíîïñòóôõöøùúûüß",
 }
@@ -96,35 +96,33 @@ def _encoding_of(data: bytes) -> str:
     even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)
     if max(even, odd) > min(len(data), 4096) / 8:
         return "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        return _legacy_encoding_of(data[max(error.start - 100, 0) :][:50_000])
-    return "utf-8"
+    first = re.search(rb"[\x80-\xff]", data)
+    sample = data[max(first.start() - 100, 0) :][:50_000] if first else b""
+    text = sample.decode(errors="replace")
+    if text.count("\ufffd") * 10 <= len(sample) - len(text):  # a stray byte does not make it another encoding
+        return "utf-8"
+    return _legacy_encoding_of(sample)
 
 
 def _legacy_encoding_of(data: bytes) -> str:
     # A few accents are too little for a detector to go by. The right code page spells them in one language's letters.
-    misfits = [
-        (
-            len(
-                re.findall(
-                    f"(?<=[a-z])[{letters.upper()}](?<![A-Z])|[^\\0-\\x7f{_SIGNS}{letters}{letters.upper()}]", text
-                )
-            ),
-            encoding,
-        )
-        for encoding, alphabets in _ALPHABETS.items()
-        for text in [data.decode(encoding, "replace")]
-        for letters in alphabets.split()
-    ]
-    fewest, encoding = min(misfits, key=lambda misfit: misfit[0])
-    if not fewest or not re.search(rb"[\x80-\xff]{3}", data):
+    misfits = {name: _misfits(data.decode(name, "replace"), alphabets) for name, alphabets in _ALPHABETS.items()}
+    encoding = min(misfits, key=misfits.__getitem__)
+    if not misfits[encoding] or not re.search(rb"[\x80-\xff]{3}", data):
         return encoding
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, cp_isolation=_OTHER_SCRIPTS).best()
     return best.encoding if best else encoding
+
+
+def _misfits(text: str, alphabets: str) -> int:
+    """Capitals inside words, and characters that the nearest alphabet lacks."""
+    found = re.findall(r"([a-z]?)([^\0-\x7f])", text)
+    return min(
+        sum(sign.lower() not in letters + _SIGNS or bool(before and sign.isupper()) for before, sign in found)
+        for letters in alphabets.split()
+    )
 
 
 def read_rows(path: str | Path, what: str) -> list[Row]:

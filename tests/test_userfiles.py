@@ -24,7 +24,7 @@ def test_western_text_in_any_encoding(encoding, line_end):
         ("gb18030", 'description = "关于银行利率和贷款的网页，以及中央银行的政策"'),
         ("cp949", 'description = "은행 금리와 대출에 관한 페이지"'),
         ("cp1250", 'description = "kredyty mieszkaniowe, pożyczki i oszczędności w złotych"'),
-        ("cp1254", 'description = "bankacılık, yatırım ve döviz işlemleri"'),
+        ("cp1254", 'description = "İslami bankacılık, yatırım ve döviz işlemleri"'),
         ("cp1252", 'description = "informação e ações, educação"'),
         ("cp1252", 'description = "Größe"'),
         ("cp1252", 'description = "prêt à intérêt, crème, £5, año"'),
@@ -32,6 +32,10 @@ def test_western_text_in_any_encoding(encoding, line_end):
 )
 def test_legacy_encodings(encoding, text):
     assert decode(text.encode(encoding)) == text
+
+
+def test_a_stray_byte_spoils_only_itself():
+    assert decode("ব্যাংক ঋণ".encode() + b" \xe9") == "ব্যাংক ঋণ \ufffd"
 
 
 def test_what_pasting_brings_is_removed_but_joiners_stay():

@@ -83,4 +83,5 @@ class Command(BaseCommand):
     def _fetch(self, urls: list[str]) -> "list[Document]":
         from focused.fetching import fetch_documents
 
+        assert self.settings is not None
         return fetch_documents(urls, self.settings)

@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 MAX_NAMED_LINES = 10  # further bad lines are only counted
 
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+]*://")
+_IN_PATH = re.compile(r"(?i)(https?://[^/?,;]+|[^/?,;]+[.:]\w+)[/?][^,;/]")  # past the host, and into the path
 _ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}|\[[0-9a-fA-F:.]+\]")
 _HOST = re.compile(r"(?P<name>\[[^]]+\]|[^\s/?#:@\\,;]+)(?P<port>:\d{1,5})?(?:[/?#]\S*)?")
 _PRIVATE_SUFFIXES = {"localhost", "test", "example", "invalid", "local", "internal", "lan", "home", "corp", "intranet"}
@@ -81,17 +82,21 @@ def _split(text: str) -> list[str]:
         first, *rest = re.split("([,;，])", word.strip(",;，"))
         items.append(first)
         for separator, piece in zip(rest[::2], rest[1::2], strict=True):
-            in_path = re.search(r"[/?].", _SCHEME.sub("", items[-1], count=1)) and url_of(items[-1])
-            if in_path and piece and not (_SCHEME.match(piece) or url_of(piece) or exists(piece)):
+            if piece and _IN_PATH.match(items[-1].lstrip(_QUOTES)) and not _starts_a_seed(piece):
                 items[-1] += separator + piece
             else:
                 items.append(piece)
     return [item for item in items if item]
 
 
+def _starts_a_seed(piece: str) -> bool:
+    return bool(_SCHEME.match(piece) or url_of(piece) or (Path(piece).suffix and exists(piece)))
+
+
 def urls_in(cell: str) -> list[str]:
     """The URLs of a line or a cell, which may hold a bullet, a title or a remark as well."""
-    if " " not in cell and "," not in cell and ";" not in cell and (url := url_of(cell)):
+    is_one = not re.search(r"\s|[,;]https?://", cell) and (_IN_PATH.match(cell) or not re.search("[,;]", cell))
+    if is_one and (url := url_of(cell.rstrip(",;"))):
         return [url]
     items = _WRAPPED.findall(cell) or _split(re.sub(r"^([-*•]|\d+[.)])\s+", "", cell))
     urls = [url_of(item) for item in items]

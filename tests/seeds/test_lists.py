@@ -24,6 +24,7 @@ def folder(tmp_path, monkeypatch):
         (f" {A} , b.com.bd, ", [A, B]),
         (f"{A} {B}\n{A}#top", [A, B]),
         (f"{A};{B}", [A, B]),
+        (f"{B},a.org/,{A},.", [B, "http://a.org/", f"{A},."]),
         (f"{MAP},{A},b.com.bd", [MAP, A, B]),
         (f'["{A}", "{B}"]', [A, B]),
         ([MAP, "B.COM.BD"], [MAP, B]),
@@ -90,8 +91,8 @@ def test_files_as_people_save_them(folder, caplog, name, text):
 
 
 def test_urls_that_all_hold_commas_are_not_columns(folder):
-    (folder / "s.txt").write_text(f"{MAP}\n{MAP}2\n")
-    assert read_seeds("s.txt") == [MAP, f"{MAP}2"]
+    (folder / "s.txt").write_text(f"{MAP}\n{A}?sites=a.org,b.org\n")
+    assert read_seeds("s.txt") == [MAP, f"{A}?sites=a.org,b.org"]
 
 
 def test_files_and_urls_mix(folder):
