@@ -39,6 +39,7 @@ WORDS_SHARE = 0.12  # beside meanings, on the user's axis, for a topic of one wo
 PER_TERM, BLUR = 0.06, 4.0
 WORDS_LEARNT_SHARE = 0.9
 WORDS_LINK_SHARE = 0.3
+WORDS_LINK_LENGTH = 100  # characters; in a longer text, words add little to meanings
 
 
 @dataclass(slots=True, eq=False)
@@ -86,9 +87,10 @@ class Model:
         return Judgement(relevance, similarity, follow, keep, vector)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:
-        total = self.words.similarities(texts)
+        total = self.gauges[0].space.similarities(texts)
         if self.name == "semantic":
-            total = WORDS_LINK_SHARE * total + (1 - WORDS_LINK_SHARE) * self.gauges[0].space.similarities(texts)
+            short = [index for index, text in enumerate(texts) if len(text) <= WORDS_LINK_LENGTH]
+            total[short] += WORDS_LINK_SHARE * (self.words.similarities([texts[i] for i in short]) - total[short])
         found: list[float] = np.tanh(np.maximum(total, 0)).tolist()
         if self.excluded:
             return [0.0 if self._is_excluded(text) else value for text, value in zip(texts, found, strict=True)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from focused.relevance.anchors import Anchors
 from focused.relevance.base import Vectors
 from focused.relevance.encoder import Encoder, quick, unit
 from focused.relevance.lexical import Words
@@ -18,21 +19,24 @@ FULL_MATCH = 0.6  # the cosine of a short text that names the topic
 
 
 class Meanings:
-    """The encoder itself reads only the topic. Pages and links get its static vectors, which measured as well."""
+    """Pages get the encoder's static vectors, which judge them as well as the encoder itself."""
 
     baseline, typical = 0.1, 0.36
 
     def __init__(self, topic: Topic, encoder: Encoder, words: Words) -> None:
         self.multilingual, self._quick, self._words = encoder.multilingual, quick(encoder), words
         self._parts = topic.description.split()[:MAX_DESCRIPTION_WORDS]
-        self._last: tuple[list[str], Vectors] = ([], self._quick.encode([]))
+        self._anchors = Anchors(self._quick)
         texts = [topic.description, *self._parts]
-        vectors = unit(encoder.encode(texts) + self.embed(texts))
+        vectors = unit(encoder.encode(texts) + self._quick.encode(texts))
         self._description, self._part_vectors, self.width = vectors[0], vectors[1:], vectors.shape[1]
-        self._keywords = unit(np.array(list(topic.keywords.values()), np.float32) @ self.embed(list(topic.keywords)))
+        self._keywords = unit(
+            np.array(list(topic.keywords.values()), np.float32) @ self._quick.encode(list(topic.keywords))
+        )
         self._sought = self.topic()
 
     def vector(self, page: Passages) -> Vectors:
+        self._anchors.earn()
         body_weight = min(len(page.body) / max(len(page.lead), 1), 1)
         return unit(np.array([TITLE_WEIGHT, 1, body_weight], np.float32) @ self._quick.encode(page))
 
@@ -50,9 +54,7 @@ class Meanings:
         return self.embed(texts) @ self._sought / FULL_MATCH
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        if list(texts) != self._last[0]:  # a strategy may ask for the similarities and vectors of the same links
-            self._last = list(texts), self._quick.encode(texts)
-        return self._last[1]
+        return self._anchors.encode(texts, self._sought)
 
     def compact(self, vector: Vectors) -> Vectors:
         return vector

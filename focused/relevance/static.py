@@ -13,7 +13,7 @@ from focused.relevance.base import Vectors
 from focused.relevance.encoder import unit, write_whole
 from focused.relevance.transformer import Transformer
 
-VERSION = 1  # of the table
+VERSION = 2  # of the table
 MAX_CHARACTERS = 20_000  # of a text; the rest is not read
 COMMON_RANK = 600  # the token of this rank in frequency has half weight
 FRAGMENT_WEIGHT = 0.4  # a piece from inside a word means little alone
@@ -24,7 +24,13 @@ logger = logging.getLogger(__name__)
 
 class Static:
     def __init__(self, transformer: Transformer, table: Vectors) -> None:
-        self.tokenizer, self.multilingual, self.table = transformer.tokenizer, transformer.multilingual, table
+        """`table` has a row for each token, then the whitening matrix, and last the mean token."""
+        self.transformer, self.tokenizer, self.multilingual = (
+            transformer,
+            transformer.tokenizer,
+            transformer.multilingual,
+        )
+        self.table, self.whitening, self.mean = table, table[-1 - table.shape[1] : -1], table[-1]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         vectors = np.zeros((len(texts), self.table.shape[1]), np.float32)
@@ -33,6 +39,10 @@ class Static:
             ids = self.tokenizer.encode(clean, add_special_tokens=False, truncation=None).ids
             self.table.take(ids, axis=0).sum(axis=0, out=vector)
         return unit(vectors)
+
+    def encode_exactly(self, texts: Sequence[str]) -> Vectors:
+        """What `encode` approximates: the transformer's own reading, in the same space."""
+        return unit((self.transformer.pool(self.transformer.tokenize(texts)) - self.mean) @ self.whitening)
 
 
 def distilled(transformer: Transformer, cache: Path) -> Static:
@@ -59,11 +69,11 @@ def _distil(transformer: Transformer) -> Vectors:
     weights = _weights([tokenizer.id_to_token(token) or "" for token in range(size)])
     lengths = np.linalg.norm(vectors, axis=1)  # the encoder gives telling words longer vectors
     words = weights > SYMBOL_WEIGHT
-    vectors -= vectors[words].mean(axis=0)
+    vectors -= (mean := vectors[words].mean(axis=0))
     variances, axes = np.linalg.eigh(vectors[words].T @ vectors[words])
     whitening = axes * (variances + 0.1 * variances.mean()) ** -0.25 @ axes.T
-    table: Vectors = unit(vectors @ whitening) * (weights * (lengths / np.median(lengths)) ** 3)[:, None]
-    return table.astype(np.float32)
+    table = unit(vectors @ whitening) * (weights * (lengths / np.median(lengths)) ** 3)[:, None]
+    return np.vstack([table, whitening, mean]).astype(np.float32)
 
 
 def _weights(vocabulary: Sequence[str]) -> Vectors:

@@ -37,8 +37,10 @@ class Transformer:
         self.multilingual = self.tokenizer.get_vocab_size() > MULTILINGUAL_VOCABULARY
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        clean = (text[: 20 * MAX_TOKENS].encode(errors="ignore").decode() for text in texts)
-        return unit(self.pool([self.tokenizer.encode(text).ids for text in clean]))
+        return unit(self.pool(self.tokenize(texts)))
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return [self.tokenizer.encode(text[: 20 * MAX_TOKENS].encode(errors="ignore").decode()).ids for text in texts]
 
     def pool(self, rows: Sequence[Sequence[int]]) -> Vectors:
         """The mean output for each row of tokens. Rows of one length run together, so no time goes to padding."""

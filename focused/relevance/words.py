@@ -72,6 +72,14 @@ def url_words(url: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=10_000)
+def link_words(anchor: str, url: str) -> str:
+    """A link's anchor, with the words of its URL unless that only repeats the anchor."""
+    name = [word for word in _URL_BREAK.split(unquote(url.rstrip("/").rpartition("/")[2])) if word not in _URL_NOISE]
+    lower = anchor.lower()
+    return anchor if name and all(word.lower() in lower for word in name) else f"{anchor} {url_words(url)}".strip()
+
+
 def _normal(text: str) -> str:
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).replace("İ", "i").lower())
 

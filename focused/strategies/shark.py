@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from focused.relevance.words import url_words
+from focused.relevance.words import link_words
 from focused.strategies.base import Move, Page, Strategy
 from focused.strategies.fish import better_offer, child_depth
 
@@ -16,7 +16,7 @@ class Shark(Strategy):
         passed_on = page.judgement.relevance if page.judgement.follow else page.entry.evidence.get("inherited", 0.0)
         inherited = settings["FOCUSED_SHARK_DECAY"] * passed_on
         evidence = {"depth": child_depth(page, settings["FOCUSED_FISH_DEPTH"]), "inherited": inherited}
-        anchors = similarities([f"{link.anchor} {url_words(link.url)}" for link in page.links])
+        anchors = similarities([link_words(link.anchor, link.url) for link in page.links])
         contexts = similarities([f"{link.heading} {link.context}" for link in page.links])
         for link, anchor, context in zip(page.links, anchors, contexts, strict=True):
             neighbourhood = beta * anchor + (1 - beta) * (1.0 if anchor >= ANCHOR_MATCH else context)

@@ -164,7 +164,8 @@ class Crawl:
                     self._offer(move, parent)
                 case Rescore(scores):
                     for url in scores.keys() & self.waiting.keys():
-                        self._queue(replace(self.waiting[url], score=scores[url]))
+                        self.waiting[url].score = scores[url]
+                        self._queue(self.waiting[url])
                 case Review(limit, host):
                     entries = [entry for entry in self.waiting.values() if host in (None, host_of(entry.url))]
                     self._carry_out(strategy, strategy.review(heapq.nlargest(limit, entries, lambda e: e.score)))
@@ -179,9 +180,8 @@ class Crawl:
         if offer.url in self.taken or (old and offer.evidence is None and offer.score <= old.score):
             return
         new = old or Entry(offer.url, 0, parent.depth + 1 if parent else 0, parent and parent.url, offer.anchor)
-        self._queue(
-            replace(new, score=offer.score, evidence=new.evidence if offer.evidence is None else offer.evidence)
-        )
+        new.score, new.evidence = offer.score, new.evidence if offer.evidence is None else offer.evidence
+        self._queue(new)
 
 
 @cache

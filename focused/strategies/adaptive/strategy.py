@@ -1,5 +1,144 @@
-from focused.strategies.shark import Shark
+"""Every fetched page labels the link that led to it, and the waiting links are scored anew by what that teaches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from focused.documents.model import Link
+from focused.frontier.entry import Entry
+from focused.reasons import Reason
+from focused.relevance.base import Vectors
+from focused.relevance.words import link_words
+from focused.strategies.adaptive.evidence import Notes, Records, observe, pack, unpack
+from focused.strategies.adaptive.features import HOST, PRIOR, SLOTS, Features, features, host_slot
+from focused.strategies.adaptive.learner import Learner
+from focused.strategies.adaptive.shortlist import Shortlist
+from focused.strategies.base import Context, Move, Offer, Page, Rescore, Review, Search, Source, Strategy
+
+BATCH = 1000  # links scored at a time
+MAX_RESCORING_PERIOD = 8  # pages; early on, when every page teaches much, it is shorter
+REVIEWED = 600  # links whose words are read again, as the topic has moved
+FIRST_REVIEW, MAX_REVIEW_PERIOD = 12, 250  # pages
+CREDIT = 0.5  # the share of a page's reward that goes to the page before it, and so on back
+CREDITED_PAGES = 300  # the latest ones
+CROWDING = 0.3  # the share of its score that a link loses if all the latest pages came from its host
+CROWD_MEMORY = 50  # pages
+PEAK_DECAY, LEAST_PEAK = 0.97, 1.0
 
 
-class Adaptive(Shark):
-    pass
+@dataclass(slots=True)
+class Step:
+    """A fetched link."""
+
+    link: Features
+    parent: str | None
+    reward: float
+
+
+class Adaptive(Strategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        width = context.relevance.embed([context.topic.name]).shape[1]
+        self.learner, self.shortlist = Learner(width), Shortlist(len(PRIOR) + width)
+        self.steps: dict[str, Step] = {}
+        self.crowds = np.zeros(SLOTS, np.float32)  # each host's share of the latest pages
+        self.peak = LEAST_PEAK
+        self.pages, self.next_rescoring, self.next_review = 0, 0, FIRST_REVIEW
+
+    def visit(self, page: Page) -> Iterator[Move]:
+        self.pages += 1
+        self.peak = max(page.judgement.relevance, self.peak * PEAK_DECAY, LEAST_PEAK)
+        worth = page.judgement.relevance / self.peak
+        self._learn(page, worth)
+        # A menu says the same on every page of its site, so only its first word counts.
+        links = [link for link in page.links if link.in_main or link.url not in page.waiting]
+        for batch in _batches(links):
+            urls, texts = [link.url for link in batch], [_text(link) for link in batch]
+            similarities, vectors = self._read(texts)
+            records = observe(page, worth, batch, similarities, self.context.relevance)
+            scores = self._shortlist(urls, features(urls, texts, records, similarities, vectors))
+            yield from map(Offer, urls, scores, pack(records), [link.anchor for link in batch])
+        if self.pages >= self.next_rescoring:
+            self.next_rescoring = self.pages + min(1 + self.pages // 50, MAX_RESCORING_PERIOD)
+            yield Rescore(self.shortlist.rescore(self._scores(self.shortlist.features())))
+        if self.pages >= self.next_review:
+            self.next_review = self.pages + min(self.pages, MAX_REVIEW_PERIOD)
+            yield Review(REVIEWED)
+
+    def discover(self, links: Sequence[Link], source: Source) -> Iterator[Move]:
+        for batch in _batches([link for link in links if link.url not in self.shortlist]):
+            urls, records = [link.url for link in batch], unpack([{}] * len(batch))
+            notes = Notes(*records["notes"].T)
+            notes.anchor[:] = self.context.relevance.similarities([_text(link) for link in batch])
+            notes.context[:] = self.context.relevance.similarities([link.context for link in batch])
+            if isinstance(source, Search):
+                notes.relevance[:], notes.votes[:] = 1, 1
+            scores = self._shortlist(urls, self._features(batch, records))
+            yield from map(Offer, urls, scores, pack(records), [link.anchor for link in batch])
+
+    def review(self, entries: Sequence[Entry]) -> Iterator[Move]:
+        waiting = {entry.url for entry in entries}
+        worst = min(entry.score for entry in entries) if len(entries) >= REVIEWED else 0.0
+        self.shortlist.remove([url for url in self.shortlist.above(worst) if url not in waiting])  # they are gone
+        if own := [entry for entry in entries if "notes" in entry.evidence and entry.score < 1]:
+            urls = [entry.url for entry in own]
+            scores = self._shortlist(urls, self._features(own, unpack([entry.evidence for entry in own])))
+            yield Rescore(dict(zip(urls, scores, strict=True)))
+
+    def miss(self, entry: Entry, reason: Reason) -> Iterable[Move]:
+        self.shortlist.remove([entry.url])
+        return ()
+
+    def state(self) -> dict[str, Any]:
+        return {"pages": self.pages, "learner": self.learner.state()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.pages = self.next_review = state["pages"]  # the review refills the shortlist
+        self.learner.restore(state["learner"])
+
+    def _learn(self, page: Page, reward: float) -> None:
+        entry = page.entry
+        self.shortlist.remove([entry.url])
+        self.crowds *= 1 - 1 / CROWD_MEMORY
+        self.crowds[host_slot(entry.url)] += 1 / CROWD_MEMORY
+        if "notes" in entry.evidence:
+            link = self._features([entry], unpack([entry.evidence]))
+            self.learner.learn(link, reward)
+            self._credit(entry.parent, CREDIT * reward)
+            self.steps[entry.url] = Step(link, entry.parent, reward)
+            if len(self.steps) > CREDITED_PAGES:
+                del self.steps[next(iter(self.steps))]
+        if page.judgement.vector is not None:
+            self.learner.see_page(page.judgement.vector, reward)
+
+    def _credit(self, url: str | None, reward: float) -> None:
+        """An index or a home page is off topic itself, and yet its link paid if it led on to a page that is not."""
+        while (step := self.steps.get(url or "")) and reward > step.reward + 0.1:
+            self.learner.learn(step.link, reward)
+            step.reward, url, reward = reward, step.parent, CREDIT * reward
+
+    def _read(self, texts: Sequence[str]) -> tuple[Vectors, Vectors]:
+        relevance = self.context.relevance
+        return np.array(relevance.similarities(texts), np.float32), relevance.embed(texts)
+
+    def _features(self, links: Sequence[Link | Entry], records: Records) -> Features:
+        texts = [_text(link) for link in links]
+        return features([link.url for link in links], texts, records, *self._read(texts))
+
+    def _scores(self, links: Features) -> Vectors:
+        return self.learner.hopes(links) * (1 - CROWDING * self.crowds.take(links.names[:, HOST]))
+
+    def _shortlist(self, urls: Sequence[str], links: Features) -> list[float]:
+        self.shortlist.put(urls, links, scores := self._scores(links))
+        listed: list[float] = scores.tolist()
+        return listed
+
+
+def _text(link: Link | Entry) -> str:
+    return link_words(link.anchor, link.url)
+
+
+def _batches(links: Sequence[Link]) -> Iterator[Sequence[Link]]:
+    return (links[start : start + BATCH] for start in range(0, len(links), BATCH))
