@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from cachetools import LRUCache
 
@@ -20,6 +19,7 @@ MAX_REPEATS = 3  # of one path segment
 BARREN_RUN = 25  # pages in a row with next to nothing new, after which their pattern is retired
 NEW_NUMBERS = 6  # a date or a counter changes fewer than this; a table of figures changes more
 SAMPLE = 1200  # characters compared, from each end of a page's unseen lines
+REMEMBERED = 1000  # phrases of four words
 MAX_RETIRED = 10_000
 
 _DIGITS = re.compile(r"\d+")
@@ -46,6 +46,7 @@ class Yield:
 
     lines: set[int] = field(default_factory=set)
     phrases: set[int] = field(default_factory=set)
+    numbers: set[int] = field(default_factory=set)
     barren: int = 0
 
     def has_news(self, text: str) -> bool:
@@ -54,12 +55,15 @@ class Yield:
         self.lines = set(map(hash, lines[:200]))
         if len(unseen) > 2 * SAMPLE:
             unseen = f"{unseen[:SAMPLE]} {unseen[-SAMPLE:]}"
-        words = set(map(hash, pairwise(["", *_WORD.findall(_DIGITS.sub("0", unseen))]))) - self.phrases
-        numbers = set(map(hash, _NUMBER.findall(unseen))) - self.phrases
-        if len(self.phrases) > 1000:
+        words = ["", "", "", *_WORD.findall(_DIGITS.sub("0", unseen))]
+        phrases = set(map(hash, zip(words, words[1:], words[2:], words[3:], strict=False))) - self.phrases
+        numbers = set(map(hash, _NUMBER.findall(unseen)))
+        new_numbers = numbers - self.numbers
+        if len(self.phrases) > REMEMBERED:
             self.phrases.clear()
-        self.phrases |= words | numbers
-        return len(words) >= 2 or len(numbers) >= NEW_NUMBERS
+        self.phrases |= phrases
+        self.numbers = numbers
+        return bool(phrases) or len(new_numbers) >= NEW_NUMBERS
 
 
 class Traps:

@@ -105,8 +105,8 @@ class Frontier(Protocol):
     def best(self, limit: int, host: str | None = None) -> list[Entry]:
         """The best waiting links at open hosts, or at one host."""
 
-    def lease(self, parked: bool = False) -> Lease | Lull:
-        """The link to fetch now, as `policy.choose` decides it."""
+    def lease(self, parked: bool = False, floor: float = 0.0) -> Lease | Lull:
+        """The link to fetch now, as `policy.choose` decides it. With a `floor`, none that scores less."""
 
     def settle(self, lease: Lease, outcome: Outcome) -> None: ...
 

@@ -29,13 +29,15 @@ def has_room(rules: Rules, tally: Tally) -> bool:
     return tally.pages + tally.leased < rules.max_pages and tally.kept + tally.leased < (rules.max_kept or math.inf)
 
 
-def choose(heads: Iterable[Head], rules: Rules, pages: int, now: float, parked: bool) -> Head | Lull:
+def choose(
+    heads: Iterable[Head], rules: Rules, pages: int, now: float, parked: bool, floor: float = 0.0
+) -> Head | Lull:
     """The best host that is free, from `heads` in order of score, unless far better links will soon be."""
-    floor, retry_in, dry = None, math.inf, True
+    floor, retry_in, dry = floor or (-math.inf if parked else 0.0), math.inf, True
     greedy: Head | None = None  # free, but its site has had more than its share
     others_are_good = False
     for head in heads:
-        if (floor is not None and head.score < floor) or (head.score < 0 and not parked):
+        if head.score < floor:
             break
         if is_capped(rules, head.host_pages, head.site_pages):
             continue
@@ -51,8 +53,8 @@ def choose(heads: Iterable[Head], rules: Rules, pages: int, now: float, parked: 
         # A host that cools for long, or has hung for long, holds nobody up.
         if cooling <= HORIZON + rules.delay and not (busy and cooling < -HORIZON):
             others_are_good |= within_share
-            if floor is None and head.score >= 0:
-                floor = rules.patience * head.score
+            if head.score >= 0:
+                floor = max(floor, rules.patience * head.score)
     return greedy if greedy and not others_are_good else Lull(retry_in, dry)
 
 

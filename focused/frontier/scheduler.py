@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import time
 from collections import deque
 from typing import Self
 
@@ -19,6 +20,7 @@ from focused.spiders.base import SLOT, FocusedSpider, spider_of
 
 logger = logging.getLogger(__name__)
 
+ABOUT_TO_ARRIVE = 1.5  # seconds since a fetch began
 # An idle engine sleeps for 5 s and has no call to wake it, but a new request does.
 _WAKE = Request("data:,")
 
@@ -99,7 +101,7 @@ class Scheduler(BaseScheduler):
 
     def _lease(self) -> Lease | None:
         crawl = self.crawl
-        lease = crawl.frontier.lease(self._parked)
+        lease = crawl.frontier.lease(self._parked, self._floor())
         if isinstance(lease, Lull):
             if lease.retry_in < math.inf:
                 self._wake_in(lease.retry_in)
@@ -108,6 +110,12 @@ class Scheduler(BaseScheduler):
             return None
         self._parked &= lease.entry.score < 0
         return lease
+
+    def _floor(self) -> float:
+        """A good page that is about to arrive may bring good links, so far worse ones wait for it."""
+        since = time.time() - ABOUT_TO_ARRIVE
+        scores = [fetch.entry.score for fetch in self.crawl.in_flight if fetch.began_at > since]
+        return self.crawl.rules.patience * max([0.0, *scores])
 
     def _run_dry(self) -> None:
         """First the strategies may think of something, then parked links are tried, and then the crawl ends."""

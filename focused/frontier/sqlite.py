@@ -103,11 +103,11 @@ class SqliteFrontier:
                 (heapq.heappush if len(top) < limit else heapq.heappushpop)(top, link)
         return [self._read(-negative_id) for _, negative_id in sorted(top, reverse=True)]
 
-    def lease(self, parked: bool = False) -> Lease | Lull:
+    def lease(self, parked: bool = False, floor: float = 0.0) -> Lease | Lull:
         tally, now = self.tally(), self.clock()
         if not has_room(self.rules, tally):
             return Lull(math.inf)
-        head = choose(self.hosts.heads(), self.rules, tally.pages, now, parked)
+        head = choose(self.hosts.heads(), self.rules, tally.pages, now, parked, floor)
         if isinstance(head, Lull):
             return head
         link, address = self.hosts.take(head, now)

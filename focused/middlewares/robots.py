@@ -93,7 +93,7 @@ class RobotsMiddleware(Middleware):
             elif refused.reason not in NO_ANSWER:
                 refused = Refused(Reason.ROBOTS_UNREACHABLE, refused.reason)
             fetch.host_failed = True
-            raise refused from error
+            raise refused from None
         if is_unreachable(reply.status):
             fetch.host_failed, fetch.retry_after = True, retry_after(reply.header_map())
             raise Refused(Reason.ROBOTS_UNREACHABLE, f"HTTP {reply.status}")

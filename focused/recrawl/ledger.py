@@ -8,9 +8,10 @@ from enum import StrEnum
 import orjson
 
 from focused.documents.urls import host_of, key_of
+from focused.frontier.base import simhash_blocks
 from focused.frontier.entry import Entry
 from focused.recrawl.schedule import History, text_digest
-from focused.store.database import read_meta, write_meta
+from focused.store.database import read_meta, unsigned, write_meta
 from focused.store.writer import PAGES, Store
 
 GONE_AFTER = 2  # recrawls in a row that find a 404 or 410
@@ -90,13 +91,9 @@ class Ledger:
         self.db.execute("UPDATE watched SET kept = 0, gone = ? WHERE key = ?", (not watch_on, row["key"]))
         if row["kept"]:
             self.note(row["url"], Change.GONE, detail)
-            self.db.execute(
-                """DELETE FROM simhashes WHERE (block, simhash) IN (
-                       SELECT n << 16 | (simhash >> 16 * n) & 65535, simhash
-                       FROM fetches, (SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3)
-                       WHERE key = ? AND reason IS NULL)""",
-                (row["key"],),
-            )
+            versions = self.db.execute("SELECT simhash FROM fetches WHERE key = ? AND reason IS NULL", (row["key"],))
+            rows = [(block, simhash) for (simhash,) in versions for block in simhash_blocks(unsigned(simhash or 0))]
+            self.db.executemany("DELETE FROM simhashes WHERE block = ? AND simhash = ?", rows)
 
     def keep(self, url: str, change: Change) -> None:
         self.db.execute("UPDATE watched SET kept = 1, gone = 0, misses = 0 WHERE key = ?", (key_of(url),))
@@ -107,7 +104,7 @@ class Ledger:
         self.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def live_lines(self) -> Iterator[bytes]:
-        """Each live page's latest line. Of every line before it, only the URL's key is held in memory."""
+        """Each live page's latest line."""
         left_out = {key for (key,) in self.db.execute("SELECT key FROM watched WHERE NOT kept")}
         with (self.store.folder / PAGES).open("rb") as file:
             latest = {key_of(orjson.loads(line)["url"]): number for number, line in enumerate(file)}

@@ -25,7 +25,6 @@ def purge(folder: Path, domain: str) -> int:
         conclude(store)
         db = store.db
         db.create_function("purged", 1, lambda url: bool(url) and is_purged(url), deterministic=True)
-        db.execute("PRAGMA secure_delete = ON")
         [(pages,)] = db.execute("SELECT count(DISTINCT key) FROM fetches WHERE page AND purged(url)")
         removed = sum(is_purged(orjson.loads(line)["url"]) for line in _lines(folder / PAGES, lambda url: False))
         for name in (PAGES, FORMS):
@@ -37,6 +36,8 @@ def purge(folder: Path, domain: str) -> int:
             db.execute(f"DELETE FROM {table} WHERE purged(url)")
         db.execute("DELETE FROM forms WHERE purged(CAST(record AS TEXT) ->> 'url')")
         db.execute("DELETE FROM notes WHERE name LIKE '%/http%' AND purged(substr(name, instr(name, '/') + 1) || '/')")
+        db.execute("DELETE FROM notes WHERE name LIKE 'relevance/%'")  # it holds passages of the best pages
+        db.execute("DELETE FROM meta WHERE name = 'lexicon'")
         db.execute("DELETE FROM hosts WHERE purged('http://' || name || '/')")
         db.execute("UPDATE tally SET pages = pages - ?, kept = kept - ?", (pages, removed))
         [tally] = db.execute("SELECT json_object('pages', pages, 'kept', kept, 'waiting', waiting) FROM tally")
@@ -46,6 +47,7 @@ def purge(folder: Path, domain: str) -> int:
             write_meta(db, "job", job | {"purged": sorted({*job["purged"], domain})})
         discard_index(folder)
         store.commit()
+        db.execute("VACUUM")  # deleted rows would linger in free pages
     finally:
         store.close()
     return removed

@@ -95,7 +95,7 @@ def test_a_crawl_stops_when_its_harvest_stays_under_the_floor(web, crawl):
 def test_the_worst_links_are_pruned_from_a_full_frontier(web, crawl):
     web.pages[f"{A}/"] = page(*many(A, 50, "Tax office"), *many(C, 2, "Birds"))
     web.otherwise = lambda url: page()
-    result = crawl("FOCUSED_MAX_WAITING=10", "DOWNLOAD_DELAY=0.6", max_pages=3)
+    result = crawl("FOCUSED_MAX_WAITING=10", "FOCUSED_SHARK_INHERITED_WEIGHT=0.1", "DOWNLOAD_DELAY=0.6", max_pages=3)
     assert "pruned" in result.said
     assert result.query("SELECT count(*) FROM links WHERE state = 'waiting'")[0][0] <= 10
     assert sum(url.startswith(C) for url in result.kept) == 2

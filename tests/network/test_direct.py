@@ -87,8 +87,8 @@ def test_robots_txt_cannot_redirect_past_the_guard(web, serve, direct):
 def test_certificates(serve, direct, tmp_path):
     authority = trustme.CA()
     middle = authority.create_child_ca()
-    incomplete = middle.issue_cert("incomplete.test")
-    incomplete.cert_chain_pems = incomplete.cert_chain_pems[:1]
+    whole = middle.issue_cert("incomplete.test")
+    incomplete = trustme.LeafCert(whole.private_key_pem.bytes(), whole.cert_chain_pems[0].bytes(), [])
     own = trustme.CA()
     certificates = {
         "good": middle.issue_cert("good.test"),
