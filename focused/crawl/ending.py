@@ -9,6 +9,7 @@ class Ending(Explained):
     BUDGET = "max_pages", "the page budget is spent; a higher max_pages extends the crawl"
     ENOUGH_KEPT = "max_kept", "max_kept pages are kept"
     EXHAUSTED = "finished", "no link is left to follow"
+    REFRESHED = "refreshed", "every page that was due has been visited"
     CLOSED_HOSTS = "closed_hosts", "only closed hosts are left; their links wait for a resume"
     STRATEGY = "strategy", "the strategy has finished"
     LOW_HARVEST = "low_harvest", "the harvest has fallen under FOCUSED_MIN_HARVEST"

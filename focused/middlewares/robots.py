@@ -86,7 +86,7 @@ class RobotsMiddleware(Middleware):
             return ""
         except Postponed:
             raise
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - whatever went wrong, the rules are unknown
             refused = refusal_for(error) or Refused(Reason.ROBOTS_UNREACHABLE, type(error).__name__)
             if refused.reason in _LASTING:
                 self._barred[origin] = (refused.reason, refused.detail)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from focused.crawl.ending import Ending
 from focused.crawl.fetch import Fetch
 from focused.crawl.loop import Crawl
 from focused.documents.urls import key_of
@@ -57,6 +58,11 @@ class Recrawl(Crawl):
                 self.ledger.keep(fetch.entry.url, Change.CHANGED if row and row["kept"] else Change.NEW)
             return fate
         return Fate.DONE
+
+    def close(self) -> None:
+        if self.ending is Ending.EXHAUSTED:  # the crawl's own queue may be far from that
+            self.ending = Ending.REFRESHED
+        super().close()
 
     def conclude(self) -> None:
         if not self.fault:

@@ -86,7 +86,7 @@ def _failures(folder: CrawlFolder) -> list[str]:
 
 def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool = False) -> Iterator[str]:
     if recrawl and status.changes:
-        idle = not new_pages and status.ending is Ending.EXHAUSTED
+        idle = not status.changes.visited and status.ending is Ending.REFRESHED
         yield (
             "No page was due or could be had."
             if idle
