@@ -33,8 +33,8 @@ class Command(BaseCommand):
         from focused.ui.server import Server
         from focused.ui.site import Site
 
-        port, url = number("--port", opts.port, int, 0, 65535), opts.url and canonical(opts.url)
-        if opts.url and not (url and url.endswith("/") and url.count("/") == 3):
+        port, url = number("--port", opts.port, int, 0, 65535), canonical(opts.url) or ""
+        if opts.url and not (url.endswith("/") and url.count("/") == 3):
             raise Mistake("--url must be an http or https address with no path, such as https://search.example.org")
         folders = [self.folder([word]).resolve() for word in args]
         for folder in folders:

@@ -24,7 +24,8 @@ class Column:
         self.of_page[list(ids)] = [self.numbers.setdefault(value, len(self.numbers) + 1) for value in values]
 
     def where(self, ids: Ids, admits: Callable[[str], bool]) -> Ids:
-        return ids[np.array([False, *map(admits, self.numbers)])[self.of_page[ids]]]
+        admitted = np.array([False, *map(admits, self.numbers)])
+        return np.compress(admitted[self.of_page[ids]], ids)
 
     def count(self, ids: Ids) -> Counter[str]:
         counts = np.bincount(self.of_page[ids], minlength=len(self.numbers) + 1)[1:].tolist()

@@ -10,10 +10,14 @@ from pathlib import Path
 from scrapy.settings import BaseSettings
 
 from focused.config import read_config
+from focused.documents.language import detect
+from focused.identity import user_agent
+from focused.search.fetcher import Fetcher
 from focused.search.library import Library, Question
 from focused.search.live import LiveSearch
 from focused.search.log import TOP_RESULTS, Entry, QueryLog
 from focused.search.results import Answer, Facets, Hit
+from focused.seeds.searcher import Searcher
 
 WEB = "web"  # the stamp of an answer that no crawl can make stale
 
@@ -64,8 +68,11 @@ class Engine:
         logged = log.recall(_key(question, WEB), WEB)
         return replace(self.from_hits(question, logged.answer.hits), logged_at=logged.answered_at) if logged else None
 
-    def live_search(self, question: Question) -> LiveSearch:
-        return LiveSearch(question, self.settings, self.library.ranker)
+    def live_search(self, question: Question, fetcher: Fetcher | None = None) -> LiveSearch:
+        """Whoever asks for it must `run` it."""
+        searcher = Searcher(self.config, user_agent(self.settings), language=detect(question.query.text))
+        limit = self.config["FOCUSED_SEARCH_RESULTS"]
+        return LiveSearch(question, limit, searcher, fetcher or Fetcher(self.settings), self.library.ranker)
 
     def log_live_search(self, search: LiveSearch, log: QueryLog) -> None:
         """With all its hits, so that later filters and pages need no fetch either."""

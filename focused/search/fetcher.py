@@ -1,68 +1,68 @@
-"""The process that fetches a live search's links: a crawl that follows none, and prints each page as it comes.
+"""Fetches a live search's links through a crawl in a child process, `fetcher_main.py`, so all its rules apply."""
 
-It reads two lines of JSON: its folder and settings, and then, once the providers have answered, the scored links.
-Started ahead of them, it is ready by the time they come.
-"""
-
+import contextlib
 import json
+import subprocess
 import sys
-from dataclasses import asdict
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.http import Response
-from scrapy.settings import Settings
+from scrapy.settings import BaseSettings
 
-from focused.addon import wire
-from focused.config import read_config
-from focused.crawl.job import Job
-from focused.crawl.setup import assemble, rules_for
-from focused.fetching import SEEDS_ONLY
-from focused.frontier.entry import Entry
-from focused.frontier.sqlite import SqliteFrontier
-from focused.items import PageItem
-from focused.relevance.topic import Topic
-from focused.spiders.base import FocusedSpider
-from focused.store.writer import Store, json_line
+from focused.fetching import child_command
+from focused.reasons import Reason
+from focused.reports.why import Explanation, explain
+from focused.search.indexer import page_of
+from focused.store.reader import CrawlFolder
 
-MOST_PAGES = 100_000
-OWN_SETTINGS = {
-    **SEEDS_ONLY,
-    "FOCUSED_KEEP_THRESHOLD": 0,  # the search ranks them
-    "FOCUSED_PATIENCE": 0,  # while the high queue's hosts cool, the low queue's are served
-    "FOCUSED_WARC": "none",
-    "FOCUSED_MIN_FREE_BYTES": 0,
-    "EXTENSIONS": {"focused.crawl.progress.Progress": None},
-    "RETRY_TIMES": 0,
-    "LOG_LEVEL": "ERROR",
-}
+PASSED_ON = (
+    *("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "DOWNLOAD_VERIFY_CERTIFICATES", "ROBOTSTXT_OBEY"),
+    *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "USER_AGENT", "ROBOTSTXT_USER_AGENT", "FOCUSED_CONTACT"),
+    *("FOCUSED_ALLOW_PRIVATE", "FOCUSED_EXCLUDE_DOMAINS", "FOCUSED_DENY", "FOCUSED_GEOIP_DB"),
+)
 
 
-class LiveSpider(FocusedSpider):
-    name = "live"
+class Fetcher:
+    """It serves one search. It starts at once and then waits, so it may be made well ahead."""
 
-    def parse(self, response: Response, **kwargs: Any) -> None:
-        sys.stdout.buffer.write(json_line(asdict(PageItem.of(response.meta["fetch"]))))
-        sys.stdout.buffer.flush()
+    def __init__(self, settings: BaseSettings) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="focused-", ignore_cleanup_errors=True)
+        # In a session of its own, Ctrl-C reaches only this process, which then ends the child.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "focused.search.fetcher_main"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=child_command()[1],
+            start_new_session=True,
+        )
+        self.send([self._scratch.name, {name: settings[name] for name in PASSED_ON if settings.getpriority(name)}])
 
+    def send(self, message: list[Any]) -> None:
+        """Links with their scores. An empty list says that no more will come."""
+        assert self.process.stdin
+        with contextlib.suppress(BrokenPipeError, ValueError):  # it has been ended
+            self.process.stdin.write(json.dumps(message).encode() + b"\n")
+            self.process.stdin.flush()
 
-def main() -> None:
-    folder, given = json.loads(sys.stdin.readline())
-    settings = Settings()
-    settings.setdict({**given, **OWN_SETTINGS}, "cmdline")
-    wire(settings)
-    process = AsyncCrawlerProcess(settings)
-    # No host is named in the job, so the address guard holds for every link.
-    job, store = Job(LiveSpider.name, max_pages=MOST_PAGES), Store(Path(folder), warc="none")
-    frontier = SqliteFrontier(store.db, rules_for(job, read_config(settings), settings))
-    crawl = assemble(job, Topic("any page", "any page"), SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, settings)
-    if links := json.loads(sys.stdin.readline() or "[]"):
-        # The anchor stays with a link through its redirects, and tells which one a page answers.
-        crawl.intake.add(Entry(url, score, anchor=url) for url, score in links)
-        process.crawl(LiveSpider, crawl=crawl)
-        process.start()
+    def pages(self) -> Iterator[dict[str, Any]]:
+        """As they come. A page's `anchor` is the link that led to it."""
+        assert self.process.stdout
+        yield from filter(None, map(page_of, self.process.stdout))
+        self.process.wait()
 
+    def explain(self, urls: list[str]) -> Iterator[Explanation]:
+        """What came of each link, at the end of its redirects."""
+        with CrawlFolder(Path(self._scratch.name)) as crawl:
+            for url in urls:
+                last, hops = url, set()
+                while last not in hops and (fetch := crawl.last_fetch(last)) and fetch["reason"] == Reason.REDIRECT:
+                    hops.add(last)
+                    last = fetch["detail"]
+                yield explain(crawl, last)
 
-if __name__ == "__main__":
-    main()
+    def close(self) -> None:
+        with contextlib.suppress(BrokenPipeError), self.process:
+            self.process.kill()
+        self._scratch.cleanup()

@@ -7,19 +7,23 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+import regex
 import Stemmer
 
 from focused.search.query import Query, Term, foreign_stem
 from focused.search.text import unspaced_characters
 
 SNIPPET = 240  # characters
-LEAD_IN = 50  # of them, before the first match
+LEAD_IN = 100  # of them may come before the first match, to begin with a sentence
 MAX_READ = 1_000_000  # characters of a text
 MAX_MATCHES = 300
 
 Marked = list[tuple[str, bool]]  # pieces of text, and whether each is a match
 
-_ENDING = r"[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]*"  # with the vowel signs of Indic scripts
+_LETTER = re.compile(r"[^\W_\u0e00-\u0fff\u2e80-\ud7ff]")  # of a script that has spaces between its words
+_ENDING = re.compile(rf"(?:{_LETTER.pattern}|[\u0300-\u036f\u064b-\u0652\u0900-\u0963\u0966-\u0dff])*")  # and its marks
+_POINTS = r"[\u05b0-\u05bc\u0640\u064b-\u0652]*"  # optional in Hebrew and Arabic
+_GAP = r"\S{0,12}?[\W_]+"  # between the roots of a phrase's words
 
 
 class Match(NamedTuple):
@@ -32,15 +36,18 @@ class Highlighter:
     def __init__(self, query: Query) -> None:
         self._stemmer = Stemmer.Stemmer("porter")  # as the index
         self._terms = query.terms
-        self._patterns = [re.compile(r"[\W_]*".join(map(self._pattern, term)), re.IGNORECASE) for term in query.terms]
+        self._patterns = [regex.compile(self._pattern(term), regex.IGNORECASE) for term in query.terms]
 
     def matches(self, text: str) -> list[Match]:
-        found = (
-            Match(match.start(), match.end(), number)
-            for number, (term, pattern) in enumerate(zip(self._terms, self._patterns, strict=True))
-            for match in islice(pattern.finditer(text, 0, MAX_READ), MAX_MATCHES)
-            if self._is_form_of(term, match)
-        )
+        found = []
+        for number, pattern in enumerate(self._patterns):
+            term = self._terms[number]
+            has_endings = not unspaced_characters(term[-1])
+            for root in islice(pattern.finditer(text, 0, MAX_READ), MAX_MATCHES):
+                ending = _ENDING.match(text, root.end()) if has_endings else None
+                start, end = root.start(), (ending or root).end()
+                if self._is_form_of(term, text[max(start - 1, 0) : start], text[start:end]):
+                    found.append(Match(start, end, number))
         return sorted(found)
 
     def counts(self, text: str) -> Counter[int]:
@@ -58,15 +65,17 @@ class Highlighter:
     def snippet(self, text: str) -> Marked:
         """The passage that holds most of the query's terms."""
         first = self._best_start(self.matches(text))
-        start = max(first - LEAD_IN, 0)
-        if sentence := [*re.finditer(r"[.!?।]\s+|[。\n]", text[start:first])]:
-            start, opening = start + sentence[-1].end(), ""
-        else:
-            start, opening = max(text.find(" ", start, first) + 1, start) if start else 0, "…" if start else ""
+        start, opening = max(first - LEAD_IN, 0), ""
+        if sentences := [*re.finditer(r"[.!?।]\s+|[。\n]", text[start:first])]:
+            start += sentences[-1].end()
+        elif start:
+            start += LEAD_IN // 2
+            start, opening = max(text.find(" ", start, first) + 1, start), "…"
         end = start + SNIPPET
         if end < len(text) and (space := text.rfind(" ", end - 30, end)) > 0:
             end = space
-        return self.mark(opening + " ".join(text[start:end].split()) + ("…" if end < len(text) else ""))
+        passage = re.sub(r"(?<=\w)\n+(?=\S)", " · ", text[start:end])  # after a heading or an item of a list
+        return self.mark(opening + " ".join(passage.split()) + ("…" if end < len(text) else ""))
 
     @staticmethod
     def _best_start(matches: list[Match]) -> int:
@@ -77,29 +86,36 @@ class Highlighter:
 
         return matches[max(range(len(matches)), key=worth)].start if matches else 0
 
-    def _pattern(self, word: str) -> str:
+    def _pattern(self, term: Term) -> str:
+        gap = r"\W*" if any(map(unspaced_characters, term)) else _GAP
+        return gap.join(map(self._root_pattern, term))
+
+    def _root_pattern(self, word: str) -> str:
         if unspaced_characters(word):
             return re.escape(word)
-        bare = _bare(word)
-        stem = self._stemmer.stemWord(bare) or bare
+        stem = self._stemmer.stemWord(_bare(word)) or word
         root = foreign_stem(word) or (stem[:-1] if len(stem) > 3 and stem[-1] in "eil" else stem)  # as in city, citi
-        letters = (f"[{_accented()[letter]}]" if letter in _accented() else re.escape(letter) for letter in _bare(root))
-        return "".join(letters) + _ENDING
+        letters = re.findall("ss|.", _bare(root))
+        return (_POINTS * ("\u0590" <= word[0] < "\u0700")).join(map(_spellings, letters))
 
-    def _is_form_of(self, term: Term, match: re.Match[str]) -> bool:
-        if unspaced_characters(term[0]):
-            return True
-        if match.string[max(match.start() - 1, 0) : match.start()].isalnum() and match[0][:1] < "\u0370":
+    def _is_form_of(self, term: Term, before: str, found: str) -> bool:
+        if found[:1] < "\u0370" and _LETTER.match(before):
             return False
-        if len(term) > 1 or not term[0].isalnum() or foreign_stem(term[0]):
+        if len(term) > 1 or not term[0].isalnum() or term[0] >= "\u0370":
             return True
-        return bool(self._stemmer.stemWord(_bare(match[0].lower())) == self._stemmer.stemWord(_bare(term[0])))
+        return bool(self._stemmer.stemWord(_bare(found.lower())) == self._stemmer.stemWord(_bare(term[0])))
 
 
 def _bare(word: str) -> str:
     if word.isascii():
         return word
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold())))
+
+
+def _spellings(letters: str) -> str:
+    if letters == "ss":
+        return f"(?:{_spellings('s') * 2}|ß)"
+    return f"[{_accented()[letters]}]" if letters in _accented() else re.escape(letters)
 
 
 @cache
@@ -107,6 +123,6 @@ def _accented() -> dict[str, str]:
     """Each plain letter, with its accented forms."""
     forms: dict[str, str] = defaultdict(str)
     for letter in map(chr, [*range(0xE0, 0x250), *range(0x390, 0x460), *range(0x1E00, 0x1F00)]):
-        if letter.islower() and (plain := _bare(letter)) != letter:
+        if letter.islower() and len(plain := _bare(letter)) == 1 and plain != letter:
             forms[plain] += letter
     return {plain: plain + letters for plain, letters in forms.items()}

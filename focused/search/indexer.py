@@ -64,6 +64,7 @@ def discard_index(folder: Path) -> None:
 
 
 def open_index(folder: Path) -> sqlite3.Connection:
+    open_database(folder).close()  # a folder that is no crawl's gets no index
     if not os.access(folder, os.W_OK):
         logger.warning("%s cannot be written, so its pages are indexed anew for each run", folder)
         version_of(db := connect(""), SCHEMA, FORMAT)

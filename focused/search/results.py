@@ -152,8 +152,9 @@ class Answer:
     @classmethod
     def of(cls, hits: list[Hit], total: int, facets: Facets, groups: Groups) -> Self:
         sources, others = dict.fromkeys([*groups, OTHER], 0), Counter[str]()
+        hashable = tuple((name, tuple(domains)) for name, domains in groups.items())
         for host, count in facets.hosts.items():
-            source, site = _place(host, tuple((name, tuple(domains)) for name, domains in groups.items()))
+            source, site = _place(host, hashable)
             sources[source] += count
             if source == OTHER:
                 others[site] += count

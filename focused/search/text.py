@@ -16,14 +16,21 @@ _BEYOND_LATIN = re.compile("[\u00ad\u00df\u0300-\u1dff\u1f00-\U0010ffff]+")
 _IGNORED = re.compile(
     "[\u00ad\u0300-\u0305\u0307-\u036f\u05b0-\u05bc\u0640\u064b-\u0652\u200c\u200d\u2060\ud800-\udfff\ufe0f]"
 )
-_SHARP_LANGUAGE = re.compile(r"(?i)(?<![\w+#])([cf])(\+\+|#)(?![a-z+#])")
+_LANGUAGE_SIGN = re.compile(r"(?:\+\+(?<=\b[cfCF]..)|#(?<=\b[cfCF].))(?![a-zA-Z+#])")  # of C++, C# and F#
+_ASCII = bytes(range(128))
 
 
 def fold(text: str) -> str:
     """Scripts without spaces become one word for each character, so that a phrase finds any run of them."""
     if "++" in text or "#" in text:
-        text = _SHARP_LANGUAGE.sub(lambda name: name[1] + ("sharp " if name[2] == "#" else "plusplus "), text)
-    return text if text.isascii() else _BEYOND_LATIN.sub(lambda run: _fold_run(run[0]), text)
+        text = _LANGUAGE_SIGN.sub(lambda sign: "sharp " if sign[0] == "#" else "plusplus ", text)
+    # Most pages have only a few dashes and quotes beyond ASCII. Seeing that is ten times quicker than the scan.
+    rest = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    return text if 20 * len(rest) < len(text) and _fold_runs(rest) == rest else _fold_runs(text)
+
+
+def _fold_runs(text: str) -> str:
+    return _BEYOND_LATIN.sub(lambda run: _fold_run(run[0]), text)
 
 
 @lru_cache(maxsize=5000)

@@ -12,7 +12,7 @@ HALF_WAY = 6  # the weighted count at which a term earns half of what it can
 B = 0.75  # how far a long text is held against a page, as in BM25
 USUAL_LENGTH = 5000  # characters
 LEAD = 300  # characters
-TITLE_WEIGHT, URL_WEIGHT, LEAD_WEIGHT = 8, 3, 2
+TITLE_WEIGHT, URL_WEIGHT, LEAD_WEIGHT = 8.0, 3.0, 2.0
 
 
 class Weights:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from focused.errors import Failure
 from focused.search.engine import Engine
+from focused.search.fetcher import Fetcher
 from focused.search.library import Question
 from focused.search.live import LiveSearch
 from focused.search.log import QueryLog
@@ -31,6 +32,13 @@ class LiveSearches:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._turn = engine, threading.Lock()
         self._all: dict[str, Running] = {}
+        self._spare: Fetcher | None = None
+        self._keeps_a_spare = False
+
+    def stand_by(self) -> None:
+        """From now on a fetcher is kept ready, which saves each search the start of a process."""
+        self._keeps_a_spare = self._engine.can_search_web
+        self._replace_spare()
 
     def start(self, question: Question, log: QueryLog) -> str:
         """Returns its ticket. A reload joins the search that is under way."""
@@ -38,13 +46,14 @@ class LiveSearches:
             self._all = {key: run for key, run in self._all.items() if run.began_at > time.monotonic() - KEPT_SECONDS}
             running = {ticket: run for ticket, run in self._all.items() if run.thread.is_alive()}
             for ticket, run in running.items():
-                if run.is_for(question, log):
+                if run.is_for(question, log) and not run.search.cancelled:
                     return ticket
             if own := [run for run in running.values() if run.asker == log.asker and not run.search.cancelled][:-1]:
                 own[0].search.cancel()  # they have moved on twice since
             if sum(not run.search.cancelled for run in running.values()) >= MAX_RUNNING:
                 raise Failure(f"{MAX_RUNNING} web searches are under way already; try again in a few seconds")
-            search, ticket = self._engine.live_search(question), secrets.token_urlsafe(9)
+            spare = self._spare if self._spare and self._spare.process.poll() is None else None
+            search, ticket, self._spare = self._engine.live_search(question, spare), secrets.token_urlsafe(9), None
             thread = threading.Thread(target=self._run, args=(search, log), daemon=True)
             self._all[ticket] = Running(search, log.asker, thread)
             thread.start()
@@ -52,7 +61,7 @@ class LiveSearches:
 
     def find(self, ticket: str, question: Question, log: QueryLog) -> Running | None:
         run = self._all.get(ticket)
-        return run if run and run.is_for(question, log) and not run.search.cancelled else None
+        return run if run and run.is_for(question, log) else None
 
     def forget(self, asker: str | None) -> None:
         """Those of one asker, or all. None of them reaches a log afterwards."""
@@ -64,8 +73,17 @@ class LiveSearches:
             run.thread.join(5)
 
     def close(self) -> None:
+        self._keeps_a_spare = False
         self.forget(None)
+        if self._spare:
+            self._spare.close()
+
+    def _replace_spare(self) -> None:
+        with self._turn:
+            if self._keeps_a_spare and not self._spare:
+                self._spare = Fetcher(self._engine.settings)
 
     def _run(self, search: LiveSearch, log: QueryLog) -> None:
         search.run()
         self._engine.log_live_search(search, log)
+        self._replace_spare()

@@ -24,6 +24,7 @@ from focused.search.text import tidy
 from focused.seeds.lists import urls_in
 from focused.store.reader import CrawlFolder
 
+FROM_A_PAGE = ".dashboard"  # marks a crawl whose seeds came from a page: the address guard holds for them too
 MAX_RUNNING = 4
 GRACE = 30  # seconds in which a crawl must stop when the server does
 SPIDERS = {
@@ -81,7 +82,9 @@ class Runner:
             with os.fdopen(descriptor, "w", encoding="utf-8") as file:
                 file.write("\n".join(seeds))
         folder = folder_for(None, name, spider, str(self._root))
-        self._launch(folder, spider, arguments, {"FOCUSED_TRUST_SEEDS": "False"})
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / FROM_A_PAGE).touch()
+        self._launch(folder, spider, arguments, {})
         return folder.name
 
     def resume(self, folder: Path, form: Mapping[str, str]) -> None:
@@ -111,6 +114,8 @@ class Runner:
     def _launch(self, folder: Path, spider: str, arguments: dict[str, str], settings: dict[str, str]) -> None:
         typed = (name for name in self._settings if self._settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"])
         settings = {str(name): self._settings[name] for name in typed if not str(name).startswith("LOG_")} | settings
+        if (folder / FROM_A_PAGE).exists():
+            settings["FOCUSED_TRUST_SEEDS"] = "False"
         words = [f"-a{name}={value}" for name, value in {**arguments, "out": folder}.items()]
         command, environment = child_command("crawl", spider, *words, *(f"-s{n}={v}" for n, v in settings.items()))
         with self._turn:

@@ -64,7 +64,8 @@ def _from_web(question: Question) -> Response | str:
             return _page(question, logged)
     if not engine.can_search_web:
         raise Failure("the web cannot be searched, as this server has no search provider (FOCUSED_SEARCH is none)")
-    if is_from_elsewhere():  # no other site can make this machine fetch pages
+    # Neither another site nor a tab left open on an erased search can make this machine fetch pages.
+    if is_from_elsewhere() or args.get("live"):
         return _page(question, engine.from_hits(question, []), unconfirmed=True)
     return redirect(search_url(live=searches.start(question, log)))
 

@@ -37,4 +37,5 @@ class Server:
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
                 signal.signal(getattr(signal, name), lambda *_: sys.exit())
         threading.Thread(target=self.site.engine.library.ranker.warm_up, daemon=True).start()
+        self.site.live_searches.stand_by()
         self.waitress.run()

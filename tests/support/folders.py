@@ -27,3 +27,28 @@ def rewrite_pages(folder, pages, rewrites):
     write_meta(store.db, "rewrites", rewrites)
     store.db.commit()
     store.close()
+
+
+def filler():
+    """Pages that no query is after, among which other words are rare."""
+    return [record(f"http://filler.example/{n}", "Filler", "lorem ipsum dolor " * 8) for n in range(12)]
+
+
+CLASSES = [
+    record(f"http://a.example/{name}", title, text)
+    for name, title, text in [
+        ("society", "Social class", "The upper class and the working class differ in wealth. Class shapes a life."),
+        (
+            "code",
+            "Writing a class",
+            "In programming, a class gives an object its methods. The compiler checks the code.",
+        ),
+        ("lessons", "Planning a class", "A lesson for a large class keeps students busy. The teacher sets homework."),
+        (
+            "taxonomy",
+            "Class, the rank",
+            "In taxonomy a class, such as insects or amphibians, holds many animal species.",
+        ),
+        ("travel", "First class", "A first class ticket buys a wide seat on the train, and a meal."),
+    ]
+]

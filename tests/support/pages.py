@@ -49,3 +49,9 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
         yield browser
         browser.close()
+
+
+def behind(web, monkeypatch):
+    """Child processes reach every host through this web, and only loopback without it."""
+    for name, value in {"http_proxy": web.url, "https_proxy": web.url, "no_proxy": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, value)

@@ -1,0 +1,26 @@
+from contextlib import closing
+
+import pytest
+
+from focused.config import DEFAULTS
+from focused.search.library import Library, Question
+from focused.search.query import Query
+
+
+@pytest.fixture
+def library():
+    with closing(Library({**DEFAULTS, "FOCUSED_RELEVANCE": "lexical"})) as library:
+        yield library
+
+
+@pytest.fixture
+def ask(library):
+    return lambda text, *folders, **more: library.search(
+        Question(Query.parse(text), **more), library.indexes(folders)[0]
+    )
+
+
+@pytest.fixture
+def find(ask):
+    """The last parts of the results' URLs."""
+    return lambda *arguments, **more: [hit.url.rpartition("/")[2] for hit in ask(*arguments, **more).hits]
