@@ -16,14 +16,18 @@ def take_archives(worker: CrawlFolder, store: Store) -> dict[str, str]:
     names = {}
     for name, length in present:
         source, new_name = worker.path / name, f"crawl-{len(store.files.lengths):05}.warc.gz"
-        if source.stat().st_size < length:
-            raise Mistake(f"{source} is shorter than its worker left it; copy it again")
+        check_length(source, length)
         # Either folder may yet append to its last file. The others never change, so they need no room twice.
         if name == present[-1][0] or not _linked(source, store.folder / new_name):
             os.truncate(shutil.copyfile(source, store.folder / new_name), length)
         store.files.lengths[new_name], names[name] = length, new_name
         store.db.execute("INSERT INTO files VALUES (?, ?)", (new_name, length))
     return names
+
+
+def check_length(path: Path, committed: int) -> None:
+    if path.stat().st_size < committed:
+        raise Mistake(f"{path} is shorter than its worker left it; copy it again")
 
 
 def _linked(source: Path, target: Path) -> bool:

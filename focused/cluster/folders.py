@@ -3,7 +3,7 @@
 import json
 import re
 import socket
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,11 @@ def worker_folders(folder: Path) -> list[Path]:
 
 def last_fetch_id(folder: CrawlFolder) -> int:
     return int(folder.db.execute("SELECT ifnull(max(id), 0) FROM fetches").fetchone()[0])
+
+
+def progress_of(workers: Iterable[CrawlFolder]) -> dict[str, int]:
+    """Each worker's last fetch, by the worker's id."""
+    return {worker.meta("shared")["worker"]: last_fetch_id(worker) for worker in workers}
 
 
 def has_own_pages(folder: Path) -> bool:

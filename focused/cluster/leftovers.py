@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from focused.cluster.joining import require_redis
 from focused.errors import Mistake
 from focused.frontier.sqlite import SqliteFrontier
+from focused.store.reader import CrawlFolder
 
 logger = logging.getLogger(__name__)
 
@@ -23,14 +24,17 @@ class Leftovers:
             if stored.id() == shared["crawl"]:
                 self.stored = stored
             else:
-                logger.warning("This Redis does not hold the crawl, so its waiting links are left out.")
+                logger.warning("This Redis does not hold the crawl, so the queue cannot be brought up to date.")
         if forget and not url:
             raise Mistake("--forget needs FOCUSED_REDIS_URL")
         if forget and self.stored and self.stored.has_living_workers():
             raise Mistake("workers are still running; stop them before --forget")
 
-    def put_into(self, frontier: SqliteFrontier) -> None:
+    def put_into(self, frontier: SqliteFrontier, earlier: CrawlFolder | None) -> None:
+        """Where Redis cannot be asked, the links that waited at the `earlier` merge are kept."""
         if not self.stored:
+            for link in earlier.db.execute("SELECT * FROM links WHERE state = 'waiting'") if earlier else ():
+                frontier.db.execute(f"INSERT OR IGNORE INTO links VALUES (NULL{', ?' * (len(link) - 1)})", link[1:])
             return
         for entries in self.stored.unfetched():
             frontier.offer(entries)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from focused.cluster.folders import has_own_pages, last_fetch_id, worker_folders
+from focused.cluster.folders import has_own_pages, progress_of, worker_folders
 from focused.reasons import Reason
 from focused.reports.status import SHOWN, Status, read_status
 from focused.store.database import DATABASE
@@ -52,6 +52,6 @@ def _is_merged(folder: Path, paths: list[Path]) -> bool:
         taken = (merged.meta("merged") or {}).get("workers", {})
     for path in paths:
         with CrawlFolder(path) as worker:
-            if taken.get(worker.meta("shared")["worker"]) != last_fetch_id(worker) or worker.is_running():
+            if progress_of([worker]).items() - taken.items() or worker.is_running():
                 return False
     return True

@@ -19,12 +19,14 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from focused.cluster.merging import merge
+        from focused.reports.page import write_report
         from focused.reports.status import read_status
 
         if unknown := [word for word in args if word.startswith("-")]:
             raise Mistake(f"unknown option {unknown[0]}")
         folder, others = self.folder(args[:1]), [Path(word).expanduser() for word in args[1:]]
         workers = merge(folder, others, self.config["FOCUSED_REDIS_URL"], opts.forget)
+        write_report(folder)
         tally = read_status(folder).tally
         figures = f"{tally.pages:,} pages, {tally.kept:,} kept, {tally.waiting:,} links waiting"
         print(printable(f"Merged {workers} worker{'s' * (workers != 1)} into {folder}: {figures}."))

@@ -76,14 +76,14 @@ class Model:
         wanted = (lambda name: name == host) if host else (lambda name: not self.hosts[name].closed)
         return [link.entry for link in self._waiting() if wanted(host_of(link.entry.url))][:limit]
 
-    def lease(self, parked=False):
+    def lease(self, parked=False, floor=0.0):
         if not has_room(self.rules, self.tally()):
             return Lull(math.inf)
         best = {}
         for entry in self.best(len(self.links)):
             best.setdefault(host_of(entry.url), entry)
         heads = [self._head(name, entry.score) for name, entry in best.items()]
-        head = choose(heads, self.rules, self.counts["pages"], self.clock(), parked)
+        head = choose(heads, self.rules, self.counts["pages"], self.clock(), parked, floor)
         if isinstance(head, Lull):
             return head
         host, entry = self.hosts[head.host], best[head.host]

@@ -118,6 +118,13 @@ def test_caps(crawl, cap, pages):
     assert frontier.lease() == DRY
 
 
+def test_no_link_under_the_floor_is_leased(crawl):
+    frontier = crawl.open()
+    frontier.offer([Entry(A, 0.3)])
+    assert isinstance(frontier.lease(floor=0.4), Lull)
+    assert frontier.lease(floor=0.3).entry.url == A
+
+
 def test_parked_links_are_leased_only_when_asked_for(crawl):
     frontier = crawl.open()
     frontier.offer([Entry(A, -0.5)])

@@ -56,8 +56,8 @@ class Game:
         self.both("rescore", {url: self.dice.choice(SCORES) for url in self.dice.sample(URLS, 4)})
 
     def lease(self):
-        parked = self.dice.random() < 0.3
-        expected, lease = self.model.lease(parked), self.frontier.lease(parked)
+        parked, floor = self.dice.random() < 0.3, self.dice.choice([0.0, 0.0, 0.0, 0.4])
+        expected, lease = self.model.lease(parked, floor), self.frontier.lease(parked, floor)
         assert (replace(lease, token=0) if isinstance(lease, Lease) else lease) == expected
         self.leases += [lease] * isinstance(lease, Lease)
 

@@ -94,6 +94,16 @@ def test_nobody_is_taken_for_dead_because_redis_was_away(shared):
     assert drain(other) == []
 
 
+def test_workers_that_all_died_long_ago_hold_up_no_new_one(shared):
+    one, _ = pair(shared, [Entry(A, 0.5)])
+    one.connection.ask("take_turn")
+    one.lease()
+    shared.clock.now += 10 * LEASE_SECONDS
+    new = shared.open(worker="new")
+    assert new.connection.ask("take_turn") is not False
+    assert drain(new) == [A]
+
+
 def test_a_request_whose_reply_got_lost_may_be_repeated(shared):
     one, _ = pair(shared, [Entry(A, 0.5), Entry(B, 0.5)])
     lease = one.lease()

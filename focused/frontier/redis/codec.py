@@ -16,7 +16,6 @@ from focused.frontier.policy import Head
 
 class Link(NamedTuple):
     state: str
-    id: int
     relevance: float | None
     entry: Entry | None  # None once it is done or moved
 
@@ -50,7 +49,7 @@ def entry_of(fields: Sequence[Any]) -> Entry:
 def link_of(packed: bytes) -> Link:
     fields = msgpack.unpackb(packed, raw=True)
     relevance = None if fields[2] is False else float(fields[2])
-    return Link(fields[0].decode(), fields[1], relevance, entry_of(fields) if fields[3:] else None)
+    return Link(fields[0].decode(), relevance, entry_of(fields) if fields[3:] else None)
 
 
 def ranked_head(fields: Mapping[bytes, Any]) -> tuple[float, bytes, Head]:

@@ -94,7 +94,7 @@ class Connection:
 
     def _send(self, steps: list[tuple[Any, ...]]) -> Any:
         request = {**self.header, "steps": steps, "now": self.clock() if self.clock else False}
-        return self._script([self.prefix], [msgpack.packb(request, use_bin_type=False)])
+        return self._script([self.prefix], [msgpack.packb(request, use_bin_type=False, unicode_errors="replace")])
 
     def _insist(self, steps: list[tuple[Any, ...]], error: RedisError) -> Any:
         """Blocks the whole worker, which can do nothing without its frontier."""
@@ -112,7 +112,7 @@ class Connection:
                 else:
                     logger.log(logging.WARNING if pause else logging.INFO, "%s is back. The crawl goes on.", where)
                     return reply
-        self._gone = f"{where} is away ({error})"
+        self._gone = f"{where} cannot be used ({error})"
         if _is_lost(error):
             self._gone = f"{where} no longer holds this crawl: it was emptied, or restarted without its data"
         raise RedisGone(self._gone) from None

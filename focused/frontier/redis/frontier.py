@@ -46,7 +46,7 @@ class RedisFrontier:
             for url, packed in zip(batch, self.connection.ask("links", list(map(key_bytes, batch))), strict=True):
                 if not packed:
                     continue
-                state, _, relevance, entry = link_of(packed)
+                state, relevance, entry = link_of(packed)
                 if entry and state == "waiting":
                     known.waiting[url] = entry
                 elif not entry or state != "later" or entry.url == url:
@@ -69,10 +69,10 @@ class RedisFrontier:
         links = map(link_of, self.connection.ask("best", limit, host or False))
         return [link.entry for link in links if link.entry]
 
-    def lease(self, parked: bool = False) -> Lease | Lull:
+    def lease(self, parked: bool = False, floor: float = 0.0) -> Lease | Lull:
         self.notes.expire()
         for _ in range(MOST_CLAIMS):
-            head = self._choose(parked)
+            head = self._choose(parked, floor)
             if isinstance(head, Lull):
                 others_work = self.connection.tally.leased > len(self._in_flight)
                 return head._replace(retry_in=min(head.retry_in, POLL)) if others_work else head
@@ -130,12 +130,12 @@ class RedisFrontier:
     def close(self) -> None:
         self.connection.close()
 
-    def _choose(self, parked: bool) -> Head | Lull:
+    def _choose(self, parked: bool, floor: float) -> Head | Lull:
         connection = self.connection
         first = connection.ask("heads", FIRST_HEADS)
         if not has_room(self.rules, connection.exact_tally):
             return Lull(math.inf)
-        return choose(self._heads(*first), self.rules, connection.exact_tally.pages, connection.now, parked)
+        return choose(self._heads(*first), self.rules, connection.exact_tally.pages, connection.now, parked, floor)
 
     def _heads(self, free: list[Any], resting: list[Any]) -> Iterator[Head]:
         """In order of score. More are asked for only if the policy reads past the last free one."""

@@ -1,7 +1,8 @@
 -- Links, by the key that a URL shares with its twins. A link is an array, since there are many: see `codec.py`.
 -- One that is done or moved keeps only its first three fields, which makes the seen set.
 
-local STATE, ID, RELEVANCE, HOST, URL, SCORE, DEPTH, PARENT, ANCHOR, EVIDENCE, _, ATTEMPTS = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+local STATE, ID, RELEVANCE = 1, 2, 3
+local HOST, URL, SCORE, DEPTH, PARENT, ANCHOR, EVIDENCE, ATTEMPTS = 4, 5, 6, 7, 8, 9, 10, 12
 local LINKS, WAITING, LATER = prefix .. 'links', prefix .. 'waiting', prefix .. 'later'
 local MOST_SKIPPED = 10000  -- links of closed hosts that `best` steps over
 

@@ -10,15 +10,16 @@ local function dismiss(worker)
 end
 
 local function renew()
-  call('ZADD', WORKERS, now + request.lease_seconds, me)
-  -- After a silence of all, it may be Redis that was away: everybody gets the time to come back.
-  if now - (crawl.heard_at or now) > request.lease_seconds / 2 then
-    for _, worker in ipairs(call('ZRANGE', WORKERS, 0, -1)) do call('ZADD', WORKERS, now + request.lease_seconds, worker) end
+  local until_then = now + request.lease_seconds
+  call('ZADD', WORKERS, until_then, me)
+  -- If a worker has lived through a silence of all, it was Redis that was away: the others get time to come back.
+  if request.crawl and now - crawl.heard_at > request.lease_seconds / 2 then
+    for _, worker in ipairs(call('ZRANGE', WORKERS, 0, -1)) do call('ZADD', WORKERS, until_then, worker) end
   end
   crawl.heard_at = now
 end
 
-function operations.renew() end
+function operations.renew() end  -- as every request does
 
 function operations.dismiss_dead()
   for _, worker in ipairs(call('ZRANGEBYSCORE', WORKERS, '-inf', now)) do dismiss(worker) end
