@@ -39,7 +39,7 @@ class RenderingMiddleware(Middleware):
         fetch = fetch_of(request)
         if not fetch or not (plain := fetch.document) or plain.content_type != HTML or self.mode == "never":
             return response
-        note, rendered = f"rendering/{host_of(plain.url)}", None
+        note, rendered, failed = f"rendering/{host_of(plain.url)}", None, None
         if self.mode == "always" or wants_rendering(plain, self._streak(note)):
             try:
                 rendered, response = await self._render(fetch, plain, response)
@@ -47,12 +47,13 @@ class RenderingMiddleware(Middleware):
                 if self.mode != "never":
                     logger.warning("Pages are not rendered: %s", failure)
                 self.mode = "never"
-            except Refused:
+            except Refused as refused:
                 self.crawler.stats.inc_value("focused/render_errors")
-                if plain.is_shell:  # any other page has something to say without its scripts
-                    raise
+                failed = refused
         if (streak := next_streak(before := self._streak(note), plain, rendered)) != before:
             self.crawl.frontier.save(note, streak)
+        if failed and plain.is_shell:  # any other page has something to say without its scripts
+            raise failed
         fetch.document = rendered or plain
         if fetch.document.wall:
             raise Refused(fetch.document.wall)

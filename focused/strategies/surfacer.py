@@ -80,7 +80,8 @@ class Surfacer(Strategy):
     def _hold_forms(self, page: Page) -> None:
         document = page.document
         site = site_of(host_of(document.url))
-        if page.judgement.keep or page.entry.parent is None:  # a seed's form is wanted, however bare its page
+        is_given = page.entry.parent is None and page.entry.score >= 1  # such a seed's form is wanted, however bare
+        if page.judgement.keep or is_given:
             self.on_topic[site] = None
         for found in page.search_forms:
             is_new = found.key not in self.begun and found.key not in self.held

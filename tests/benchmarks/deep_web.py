@@ -27,11 +27,6 @@ def no_reverse_search(strategy):
     strategy.reverse_search = lambda url, site: []
 
 
-def no_search(strategy):
-    no_reverse_search(strategy)
-    strategy.has_searched_topic = True
-
-
 def no_link_tree(strategy):
     strategy.explorer.room = lambda *arguments: 1.0
 
@@ -47,11 +42,10 @@ def no_learning(strategy):
 
 VARIANTS = {
     "all parts": [],
-    "no reverse search": [no_search],
+    "no reverse search": [no_reverse_search],
     "no link tree": [no_link_tree],
     "no stopping early": [no_stopping],
     "no learning": [no_learning],
-    "none of the four": [no_search, no_link_tree, no_stopping, no_learning],
     "inherited rankers": [],  # each subject starts from the rankers of the one before it
 }
 
@@ -73,8 +67,8 @@ class Web:
         results = json.loads(reply.partition(b"\r\n\r\n")[2])["results"]
         return [Link(result["url"], result["title"], result["content"]) for result in results]
 
-    def crawl(self, topic, changes=(), rankers=None, relevance="semantic"):
-        strategy = DeepWeb(context_for(topic, deep.BUDGET, can_search=True, FOCUSED_RELEVANCE=relevance))
+    def crawl(self, topic, changes=(), rankers=None):
+        strategy = DeepWeb(context_for(topic, deep.BUDGET, can_search=True, FOCUSED_RELEVANCE="semantic"))
         for change in changes:
             change(strategy)
         if rankers:

@@ -38,7 +38,7 @@ class Explorer:
         lifts = {url: self.ranker.lift(cues) for url, cues in links.items()}
         # Each link counts as fetched for those that follow it, so that links fetched at once are spread too.
         tree = Counter(site.tree)
-        sizes = tree + Counter(branch for url in links for branch in branches(url))
+        sizes = Counter(branch for url in links for branch in branches(url))
         scores = {}
         for url in sorted(lifts, key=lifts.__getitem__, reverse=True):
             odds = lifts[url] * self.room(tree, sizes, url, lifts[url]) * self.promise(site)
@@ -49,7 +49,7 @@ class Explorer:
     def room(self, tree: Counter[str], sizes: Counter[str], url: str, lift: float) -> float:
         """The link tree's share for a URL, which is then added to it: 1 at most, and less in a well-fetched directory.
 
-        A large directory is no likelier to hold a form than a small one, so its links share one chance between them,
+        A large directory is no likelier to hold a form than a small one, so its waiting links share one chance,
         unless they speak for themselves.
         """
         way = branches(url)

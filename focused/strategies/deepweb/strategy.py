@@ -30,7 +30,7 @@ from focused.strategies.deepweb.site import Site
 
 MAX_SITES = 500  # that are remembered: those fetched from last
 MAX_LINKS = 2000  # that are read on one page
-CEILING = 0.9  # higher scores are an adviser's, such as the surfacer's, and are left alone
+CEILING = 0.9  # higher scores are a seed's or the surfacer's, and are left alone
 SITE_REVIEW = 200  # links that are rescored after each page of their site
 FULL_REVIEW = 2000  # and of all sites, after a find
 SELECT_EVERY = 10  # pages
@@ -60,12 +60,11 @@ class DeepWeb(Strategy):
         inward: list[Link] = []
         outward: list[Link] = []
         for link in page.links[:MAX_LINKS]:
-            target = self.sites.get(host_of(link.url))
-            (inward if target and (target is site or self._is_on_topic(target)) else outward).append(link)
+            if link.url not in page.waiting or _is_ours(page.waiting[link.url]):
+                target = self.sites.get(host_of(link.url))
+                (inward if target and (target is site or self._is_on_topic(target)) else outward).append(link)
         yield from self._explore(inward, page)
-        yield from self._locate(
-            outward, page.judgement.relevance, site_of(host), is_high=is_seed or "centre" in evidence
-        )
+        yield from self._locate(outward, page, is_high=is_seed or "centre" in evidence)
         if self._is_on_topic(site) and (site.finds or is_seed):
             yield from self.reverse_search(url, site)
         if is_dry := self.locator.is_dry(is_new):
@@ -106,11 +105,8 @@ class DeepWeb(Strategy):
             yield Search(self.context.topic.name, self.context.settings["FOCUSED_SEARCH_RESULTS"])
 
     def reverse_search(self, url: str, site: Site) -> list[Move]:
-        if (
-            not self.context.can_search
-            or site.searched
-            or self.searches >= FREE_SEARCHES + self.pages / PAGES_PER_SEARCH
-        ):
+        allowed = FREE_SEARCHES + self.pages / PAGES_PER_SEARCH if self.context.can_search else 0
+        if site.searched or self.searches >= allowed:
             return []
         site.searched = True
         self.searches += 1
@@ -160,11 +156,7 @@ class DeepWeb(Strategy):
         waiting, frames = (page.waiting, page.document.frames) if page else ({}, [])
         crowds = Counter(kind_of(link.url) for link in (page.document.links[:MAX_LINKS] if page else links))
         # A menu's links come on every page: they are read again only if they are called something new.
-        links = [
-            link
-            for link in links
-            if (old := waiting.get(link.url)) is None or (_is_ours(old) and old.anchor != link.anchor)
-        ]
+        links = [link for link in links if link.url not in waiting or waiting[link.url].anchor != link.anchor]
         lift, cues = self.explorer.ranker.lift, {}
         for link, similarity in zip(links, self._similarities(links), strict=True):
             new = link_cues(link, similarity, crowds[kind_of(link.url)], self.context.topic.language)
@@ -177,14 +169,15 @@ class DeepWeb(Strategy):
             if link.url in scores:
                 yield Offer(link.url, scores[link.url], {"cues": cues[link.url]}, link.anchor)
 
-    def _locate(self, links: Sequence[Link], relevance: float, referrer: str, is_high: bool) -> Iterator[Offer]:
-        rich = self._rich() if links else set()
+    def _locate(self, links: Sequence[Link], page: Page, is_high: bool) -> Iterator[Offer]:
+        rich, referrer = self._rich() if links else set(), site_of(host_of(page.document.url))
         around = self.context.relevance.similarities([f"{link.heading} {link.context}" for link in links])
         for link, own, near in zip(links, self._similarities(links), around, strict=True):
             similarity = max(own, AROUND * near)
             host, cues = host_of(link.url), site_cues(link, similarity, self.context.topic.language)
             urls = list(dict.fromkeys([f"{origin_of(link.url)}/", link.url]))
-            match = (0.2 + 0.8 * relevance) * (0.02 + similarity**2)
+            # A link that is half on topic is far less than half as likely to lead to a site that is.
+            match = (0.2 + 0.8 * page.judgement.relevance) * (0.02 + similarity**2)
             lead = self.locator.add(host, Lead(urls, cues, match, is_high, [referrer]))
             score = CEILING * self.locator.score(lead, rich)
             yield from (Offer(url, score, {"site": lead.cues}, link.anchor) for url in lead.urls)
