@@ -44,7 +44,7 @@ FOCUSED_FOLLOW_THRESHOLD = 0.3  # the relevance from which a page's links count 
 # --- Strategies -----------------------------------------------------------------------------------------------------
 
 FOCUSED_STRATEGY = ""  # import path of your own Strategy class, in place of the spider's
-FOCUSED_RANDOM_SEED = 0
+FOCUSED_RANDOM_SEED = 0  # for the spiders that draw lots
 FOCUSED_FISH_DEPTH = 3  # irrelevant pages in a row that fish and shark swim through
 FOCUSED_FISH_WIDTH = 10  # links of a page that fish favours
 FOCUSED_SHARK_DECAY = 0.5  # δ: how much of a page's relevance each generation of links inherits
@@ -63,8 +63,8 @@ FOCUSED_SURFACE_QUERIES = 0  # queries to send to each GET search form; 0 submit
 
 FOCUSED_SEARCH = "wikipedia"  # tried in order, comma-separated: wikipedia, searxng, brave, ddgs; or none
 FOCUSED_SEARCH_RESULTS = 20  # results that the seed detector and a live search take
-FOCUSED_WIKIPEDIA_URL = "https://{language}.wikipedia.org"
-FOCUSED_SEARXNG_URL = ""
+FOCUSED_WIKIPEDIA_URL = "https://{language}.wikipedia.org"  # or another MediaWiki site
+FOCUSED_SEARXNG_URL = ""  # base URL of your SearXNG instance
 FOCUSED_BRAVE_URL = "https://api.search.brave.com"  # its key is read from the BRAVE_API_KEY environment variable
 FOCUSED_SITEMAPS = True  # read the sitemaps and feeds of hosts that prove on topic
 
@@ -72,14 +72,14 @@ FOCUSED_SITEMAPS = True  # read the sitemaps and feeds of hosts that prove on to
 
 FOCUSED_ALLOW: list[str] = []  # regular expressions; if there are any, a link must match one
 FOCUSED_DENY: list[str] = []  # regular expressions that no URL may match
-FOCUSED_EXCLUDE_DOMAINS: list[str] = []
+FOCUSED_EXCLUDE_DOMAINS: list[str] = []  # never fetched, nor are their subdomains
 FOCUSED_ALLOW_PRIVATE = False  # fetch private addresses that you did not name in `seeds` or `domains`
 FOCUSED_TRUST_SEEDS = True  # turn off where others choose the seeds: then those cannot be private addresses either
 FOCUSED_MAX_PAGES_PER_HOST = 0  # 0 is no cap
 FOCUSED_MAX_PAGES_PER_SITE = 0  # for a registered domain with all its hosts
 FOCUSED_SITE_SHARE = 0.2  # without seeds, one site's share of the pages while other sites have good links
 FOCUSED_GEOIP_DB = ""  # an .mmdb file; by default the one from `scrapy download geoip`
-FOCUSED_GEOIP_URL = "https://download.db-ip.com/free"
+FOCUSED_GEOIP_URL = "https://download.db-ip.com/free"  # where `scrapy download geoip` fetches from
 
 # --- Fetching -------------------------------------------------------------------------------------------------------
 

@@ -103,8 +103,7 @@ class Crawl:
             self.errands.start(self.navigator.miss(fetch.entry, refused.reason))
 
     def postpone(self, fetch: Fetch) -> None:
-        with self._settling(fetch):
-            self.frontier.settle(fetch.lease, self.pacer.postponement(fetch))
+        self._release(fetch, self.pacer.postponement(fetch))
 
     def outcome(self, fetch: Fetch) -> Outcome:
         return self.pacer.outcome(fetch)
@@ -112,13 +111,11 @@ class Crawl:
     def settle(self, fetch: Fetch, line: Mapping[str, Any] | None = None) -> Fate:
         """The last stage. Nothing can come between these writes, so a commit holds all of them or none."""
         outcome = self.outcome(fetch)
-        with self._settling(fetch):
-            if fetch.reply or fetch.asked or fetch.reason in PASSING:
-                self.store.record(fetch, line)
-                self.store.forget_refusal(fetch.entry.url)
-            elif fetch.reason:
-                self.store.record_refusals([(fetch.entry, Refused(fetch.reason, fetch.detail))])
-            self.frontier.settle(fetch.lease, outcome)
+        try:
+            with self.writing():
+                self._record(fetch, line)
+        finally:
+            self._release(fetch, outcome)
         if outcome.page:
             self.pages += 1
             self.recent.append(outcome.kept or fetch.reason is Reason.UNCHANGED)
@@ -158,16 +155,24 @@ class Crawl:
         """After a failed write nothing more is committed, so the folder stays as its last commit left it."""
         try:
             yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):  # a bad value, which is no fault of the folder
+            raise
         except (OSError, sqlite3.Error) as error:
             self.fault = self.fault or f"{self.store.folder}: {getattr(error, 'strerror', None) or error}"
             self.ending = Ending.FOLDER_FAULT
 
-    @contextmanager
-    def _settling(self, fetch: Fetch) -> Iterator[None]:
+    def _record(self, fetch: Fetch, line: Mapping[str, Any] | None) -> None:
+        if fetch.reply or fetch.asked or fetch.reason in PASSING:
+            self.store.record(fetch, line)
+            self.store.forget_refusal(fetch.entry.url)
+        elif fetch.reason:
+            self.store.record_refusals([(fetch.entry, Refused(fetch.reason, fetch.detail))])
+
+    def _release(self, fetch: Fetch, outcome: Outcome) -> None:
         self.in_flight.remove(fetch)
         self.settled += 1
         with self.writing():
-            yield
+            self.frontier.settle(fetch.lease, outcome)
         self.wake()
 
     async def _digest_listing(self, fetch: Fetch) -> None:

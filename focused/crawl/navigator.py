@@ -5,6 +5,7 @@ They think one page at a time, off the reactor thread unless the work is tiny. A
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -88,11 +89,18 @@ class Navigator:
         began = time.monotonic()
         if finally_ or began >= self._save_after:
             for name, learner in self._learners.items():
-                self.frontier.save(name, learner.state())
+                self._save(name, learner)
             self._save_after = began + (time.monotonic() - began) / SAVING_SHARE
 
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
+
+    def _save(self, name: str, learner: Relevance | Strategy) -> None:
+        try:
+            self.frontier.save(name, learner.state())
+        except (TypeError, ValueError, OverflowError) as error:
+            logger.warning("The state of %s is no plain data, so a resume will lack it: %s", name, error)
+            self._learners = {other: each for other, each in self._learners.items() if other != name}
 
     async def _tell_all(self, tell: Callable[[Strategy], Iterable[Move]]) -> None:
         async with self.turn:
@@ -107,7 +115,7 @@ class Navigator:
             for move in moves:
                 match move:
                     case Rescore(scores):
-                        self.frontier.rescore(scores)
+                        self.frontier.rescore({url: _score(score) for url, score in scores.items()})
                     case Review(limit, host):
                         answer = await self.think(partial(_review, strategy, self.frontier.best(limit, host)))
                         await self._carry_out([(strategy, answer)], None, 0)
@@ -124,13 +132,13 @@ class Navigator:
             if offer.url not in screened:
                 elsewhere.append(offer._replace(url=canonical(offer.url) or ""))
             else:
-                entry = Entry(offer.url, float(offer.score), depth, parent, offer.anchor, offer.evidence or {})
+                entry = Entry(offer.url, _score(offer.score), depth, parent, offer.anchor, offer.evidence or {})
                 (raising if offer.evidence is None else replacing).append(entry)
         if elsewhere:  # not on this page: one that waits keeps its path, and a new one is screened
             waiting = self.frontier.known([offer.url for offer in elsewhere if offer.url]).waiting
             for offer in filter(lambda offer: offer.url, elsewhere):
                 entry = waiting.get(offer.url) or Entry(offer.url, 0, depth, parent, offer.anchor)
-                entry = replace(entry, score=float(offer.score), evidence=offer.evidence or {})
+                entry = replace(entry, score=_score(offer.score), evidence=offer.evidence or {})
                 (raising if offer.evidence is None else replacing).extend(self.intake.admit([entry]))
         if replacing:
             self.frontier.offer(replacing)
@@ -144,6 +152,11 @@ class Navigator:
 def note_name(strategy: type[Strategy], relevance_name: str) -> str:
     """What a strategy has learnt holds only for the same version of it and the same kind of vectors."""
     return f"strategy/{strategy.__name__}/{strategy.version}/{relevance_name}"
+
+
+def _score(value: float) -> float:
+    """A numpy number would be stored as bytes, and NaN not at all."""
+    return float(value) if math.isfinite(value) else 0.0
 
 
 def _review(strategy: Strategy, entries: list[Entry]) -> list[Move]:

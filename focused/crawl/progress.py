@@ -66,6 +66,10 @@ class Progress:
     async def _run(self) -> None:
         while True:
             await asyncio.sleep(LIVE_INTERVAL if self.live else PLAIN_INTERVAL)
+            if not self.crawler.crawling:
+                self._clear()
+                say("Stopping once the pages in flight are in. Ctrl-C again stops at once, and loses nothing either.")
+                return
             if self.crawl.ending:
                 continue
             line = self._line()

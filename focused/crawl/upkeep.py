@@ -24,16 +24,23 @@ class Upkeep:
     async def run(self) -> None:
         crawl = self.crawl
         while True:
-            async with crawl.navigator.turn:
-                with crawl.writing():
-                    self._watch_disk()
-                    crawl.frontier.revive()
-                    if crawl.frontier.tally().waiting > (most := crawl.config["FOCUSED_MAX_WAITING"]):
-                        crawl.frontier.prune(int(most * PRUNED_TO))
-                    await self._take_marks()
-                crawl.commit()
+            try:
+                async with crawl.navigator.turn:
+                    with crawl.writing():
+                        await self._tidy()
+                    crawl.commit()
+            except Exception:
+                logger.exception("The crawl could not be committed this time")
             crawl.wake()
             await asyncio.sleep(INTERVAL)
+
+    async def _tidy(self) -> None:
+        frontier, most = self.crawl.frontier, self.crawl.config["FOCUSED_MAX_WAITING"]
+        self._watch_disk()
+        frontier.revive()
+        if frontier.tally().waiting > most:
+            frontier.prune(int(most * PRUNED_TO))
+        await self._take_marks()
 
     def _watch_disk(self) -> None:
         folder, least = self.crawl.store.folder, self.crawl.config["FOCUSED_MIN_FREE_BYTES"]

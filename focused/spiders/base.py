@@ -61,6 +61,7 @@ class FocusedSpider(Spider):
     def request_for(self, fetch: Fetch) -> Request:
         meta = {"fetch": fetch, "download_slot": SLOT, "dont_redirect": True, "handle_httpstatus_all": True}
         meta["verbatim_url"] = True  # it is canonical already
+        meta["autothrottle_dont_adjust_delay"] = True  # all hosts share the slot
         return Request(fetch.entry.url, self.fetched, errback=self.failed, meta=meta, dont_filter=True)
 
     async def fetched(self, response: Response) -> AsyncIterator[Any]:

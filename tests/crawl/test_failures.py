@@ -126,3 +126,17 @@ def test_a_strategy_that_fails_costs_one_page(web, crawl):
     web.pages = {f"{A}/": page("/bad", "/good"), f"{A}/bad": page(), f"{A}/good": page()}
     result = crawl.finish(crawl.start("FOCUSED_STRATEGY=moody.Moody"), traceback=True)
     assert (result.kept, result.reasons) == ([f"{A}/", f"{A}/good"], {f"{A}/bad": "internal_error"})
+
+
+def test_a_strategy_with_odd_scores_and_state_still_crawls(web, crawl):
+    (crawl.folder / "odd.py").write_text(
+        "from focused.strategies.base import Offer, Strategy\n"
+        "class Odd(Strategy):\n"
+        "    def visit(self, page):\n"
+        "        return [Offer(link.url, float('nan')) for link in page.links] + [Offer('no URL', 1)]\n"
+        "    def state(self):\n"
+        "        return {'seen': set()}\n"
+    )
+    web.pages = {f"{A}/": page("/a"), f"{A}/a": page()}
+    result = crawl("FOCUSED_STRATEGY=odd.Odd")
+    assert (len(result.kept), result.said.count("is no plain data")) == (2, 1)
