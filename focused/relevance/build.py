@@ -5,8 +5,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import regex
+
 from focused.documents.model import Document
-from focused.errors import Failure
+from focused.errors import Failure, Mistake
 from focused.relevance.base import Relevance
 from focused.relevance.encoder import load_encoder
 from focused.relevance.model import MAX_EXAMPLES, Model
@@ -27,6 +29,8 @@ def build_relevance(
     spoken = topic.language or (None if language in topic.translations else language)
     model = _semantic(topic, settings, spoken) if settings["FOCUSED_RELEVANCE"] == "semantic" else None
     model = model or Model(topic, settings, spoken)
+    if model.name == "lexical" and not model.words.size:
+        raise Mistake(f"the topic {topic.description!r} has only numbers and very common words; add a telling word")
     for documents, on_topic in ((examples, True), (counterexamples, False)):
         for document in documents[:: math.ceil(len(documents) / MAX_EXAMPLES) or 1]:
             model.mark(document, on_topic)
@@ -34,13 +38,14 @@ def build_relevance(
 
 
 def _semantic(topic: Topic, settings: Mapping[str, Any], language: str | None) -> Model | None:
-    name, foreign = settings["FOCUSED_ENCODER"], language not in (None, "en")
+    name = settings["FOCUSED_ENCODER"]
+    foreign = language != "en" if language else not regex.search(r"\p{Latin}|^\P{L}*$", topic.description)
     try:
         # The English encoder is not even downloaded for a topic that it cannot read.
         encoder = None if foreign and name == "english" else load_encoder(name)
         if encoder and (encoder.multilingual or not foreign):
             return Model(topic, settings, language, encoder)
-        why = f"the encoder reads English and the topic is in {language!r}; -s FOCUSED_ENCODER=multilingual reads it"
+        why = "the topic is not in English, the encoder's language; -s FOCUSED_ENCODER=multilingual reads others"
     except Failure as failure:
         why = str(failure)
     logger.warning("Using the lexical model, which matches words and not meanings: %s", why)

@@ -22,7 +22,7 @@ SATURATION = 2.0  # occurrences, in a text of usual length, at which a word has 
 IN_PASSING = 0.25  # taken off each count, since a single mention says little
 SHORT_LENGTH, USUAL_LENGTH = 40, 300  # terms
 RARE = 0.02  # no word counts as rarer than on this share of pages
-EMPHASIS = 1.5  # how strongly the rarer of the topic's terms outweigh the others
+EMPHASIS = 2.5  # how strongly the rarer of the topic's terms outweigh the others
 FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
@@ -47,12 +47,12 @@ class _Dimensions(dict[str, int]):
 
 
 class Words:
-    baseline, typical = 0.0, 0.45
-
     def __init__(self, topic: Topic, language: str | None) -> None:
         self.language = language
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
+        self.size = len(own)  # of the topic, in terms
+        self.baseline, self.typical = 0.0, 0.63 if self.size == 1 else 0.42  # few pages hold every one of several terms
         related = self._weights(topic.related)
         self.dimensions = _Dimensions(own | related)
         self.width = HASHED + (len(self.dimensions) // COMPACT + 1) * COMPACT

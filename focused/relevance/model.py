@@ -30,9 +30,10 @@ SAME_PAGE = 0.85  # the cosine in words from which a page adds nothing to the be
 MAX_EXAMPLES = 24  # for and against, each; later ones replace earlier ones
 EXAMPLE_WEIGHT = 3.0  # against a page that the crawl found
 ANCHOR = 0.6  # the least match with the user's words of one of the best pages; a typical page on topic has 1
+MATCH_POWER = 2
 SURE = 0.3  # a page's measure is never further than this under that match
 LEARNT_WEIGHT = 1.5
-AGAINST_WEIGHT = 1.2
+AGAINST_RANGE = (0.15, 0.6)  # the likeness to the counterexamples over which a page's measure falls to nothing
 MIDPOINT, SOFTNESS = 0.5, 0.15  # of the curve from measure to relevance
 OFF_TOPIC = 0.3  # pages under this relevance make the background
 WORDS_SHARE = 0.12  # beside meanings, on the user's axis, for a topic of one word
@@ -47,6 +48,7 @@ class Exemplar:
     page: Passages
     vectors: list[Vectors]  # one for each space
     measure: float = 1.0
+    match: float = 1.0
 
 
 class Model:
@@ -79,10 +81,9 @@ class Model:
         foreign = self.multilingual and document.language not in (None, self.language or "en")
         shares = np.array([[1], [0]]) if foreign else self.shares  # words say nothing across languages
         measures = np.array([gauge.measure(each) for gauge, each in zip(self.gauges, page.vectors, strict=True)])
-        measure, match = self._combine(measures, shares)
-        page.measure = float(measure)
+        page.measure, page.match = map(float, self._combine(measures, shares))
         relevance = 1 / (1 + math.exp(min((MIDPOINT - page.measure) / SOFTNESS, 50)))
-        self._learn(page, relevance, float(match))
+        self._learn(page, relevance)
         follow, keep = (relevance >= self.settings[f"FOCUSED_{name}_THRESHOLD"] for name in ("FOLLOW", "KEEP"))
         return Judgement(relevance, similarity, follow, keep, vector)
 
@@ -144,16 +145,16 @@ class Model:
         match = weighted[..., OWN] @ [gauge.level / gauge.space.typical for gauge in self.gauges]
         axes, weight = weighted.sum(axis=-2), LEARNT_WEIGHT * self.trust
         measure = np.maximum((axes[..., OWN] + weight * axes[..., LEARNT]) / (1 + weight), match - SURE)
-        return measure - AGAINST_WEIGHT * np.maximum(axes[..., AGAINST], 0), match
+        return measure * np.interp(axes[..., AGAINST], AGAINST_RANGE, (1, 0)), match
 
-    def _learn(self, page: Exemplar, relevance: float, match: float) -> None:
+    def _learn(self, page: Exemplar, relevance: float) -> None:
         self.pages += 1
         self.words.count(page.vectors[-1], self.pages)
         if relevance < OFF_TOPIC:
             self.off_topic += 1
             for gauge, vector in zip(self.gauges, page.vectors, strict=True):
                 gauge.add_background(vector, self.off_topic)
-        elif match >= ANCHOR:
+        elif page.match >= ANCHOR:
             self._consider(page)
         if self.pages - self.calibrated_at > min(self.pages / (25 if self.changed else 5), 100):
             self._calibrate()
@@ -175,7 +176,11 @@ class Model:
     def _calibrate(self) -> None:
         self.calibrated_at, self.changed = self.pages, False
         good = self.best + self.examples
-        weights = np.array([1.0] * len(self.best) + [EXAMPLE_WEIGHT] * len(self.examples), np.float32)
+        weights = np.array(
+            [min(max(page.match, 0.1), 1.3) ** MATCH_POWER for page in self.best]
+            + [EXAMPLE_WEIGHT] * len(self.examples),
+            np.float32,
+        )
         self.trust = float(weights.sum() / (weights.sum() + 3)) * (self.off_topic + 1) / (self.off_topic + 3)
         measures = [
             gauge.calibrate(
@@ -184,8 +189,8 @@ class Model:
             for i, gauge in enumerate(self.gauges)
         ]
         self.shares = self._shares()
-        for page, measure in zip(good, self._combine(np.stack(measures, axis=1), self.shares)[0].tolist(), strict=True):
-            page.measure = measure
+        for page, measure, match in zip(good, *self._combine(np.stack(measures, axis=1), self.shares), strict=True):
+            page.measure, page.match = float(measure), float(match)
 
     def _shares(self) -> Vectors:
         """How much each space counts on each axis."""
@@ -194,7 +199,7 @@ class Model:
         # Words count for more in a topic of many words, and where all pages mean much the same.
         meanings, terms = self.gauges[0], len(self._phrase(self.topic.description).split())
         own = WORDS_SHARE + PER_TERM * min(terms - 1, 5) + BLUR * max(meanings.space.typical - meanings.level, 0)
-        words = np.array([min(own, 0.8), WORDS_LEARNT_SHARE, 0.5], np.float32)
+        words = np.array([min(own, 0.8) if self.words.size else 0, WORDS_LEARNT_SHARE, 0.5], np.float32)
         return np.array([1 - words, words])
 
     def _phrase(self, text: str) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tokenizers
 
 from focused.errors import Failure
 from focused.relevance.base import Vectors
@@ -23,6 +22,8 @@ class Transformer:
     """Reads a folder with `tokenizer.json` and an `.onnx` file, as the Hugging Face hub lays them out."""
 
     def __init__(self, folder: Path) -> None:
+        import tokenizers
+
         found = [path for name in MODEL_FILES for place in (folder, folder / "onnx") for path in place.glob(name)]
         if not found or not (folder / "tokenizer.json").is_file():
             raise Failure(f"{folder} holds no encoder: it needs tokenizer.json and an .onnx file")

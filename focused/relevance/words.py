@@ -18,7 +18,9 @@ _REMEMBERED_CHUNKS = 150_000  # for each language
 
 _UNSPACED = r"\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # A letter takes its marks with it, or Indic words would break at each vowel sign.
-_RUN = regex.compile(rf"(?V1)((?:[\p{{L}}&&[{_UNSPACED}]]\p{{M}}*)+)|(?:[\p{{L}}\p{{N}}--[{_UNSPACED}]]\p{{M}}*)+")
+_RUN = regex.compile(
+    rf"(?V1)\b[cf](?:\+\+|#)|((?:[\p{{L}}&&[{_UNSPACED}]]\p{{M}}*)+)|(?:[\p{{L}}\p{{N}}--[{_UNSPACED}]]\p{{M}}*)+"
+)
 _CHARACTER = regex.compile(r"\P{M}\p{M}*")
 _HAN = regex.compile(r"\p{Han}")
 _GRAMMAR = regex.compile(r"\p{Hiragana}{1,2}")  # mostly Japanese particles and endings

@@ -17,12 +17,12 @@ from focused.strategies.adaptive.evidence import SECTIONS, Notes, Records, name_
 PRIOR = {
     "bias": -3.5,
     "words": 2.0,  # how near the link's anchor and URL are to the topic as it now stands
-    "anchor": 1.5,  # this and the next four are means over the pages that point to it
+    "anchor": 1.0,  # this and the next four are means over the pages that point to it
     "context": 1.5,
     "heading": 0.7,
     "neighbours": 1.5,
     "hub": 1.0,
-    "below": 0.0,
+    "below": -0.7,
     "relevance": 0.3,
     "on_topic": 0.3,  # how many pages on topic point to it
     "off_topic": -1.2,  # and how many off topic, which marks what everything links to

@@ -10,7 +10,7 @@ from focused.strategies.adaptive.features import FOLDER, HOST, NAMES, PRIOR, SLO
 
 # How far each kind of weight is expected to lie from its prior, as a variance. They set how fast it is learnt.
 BIAS_VARIANCE = 1.0
-EVIDENCE_VARIANCE = 0.02
+EVIDENCE_VARIANCE = 0.5
 VECTOR_VARIANCE = 1.5
 NAME_VARIANCE = 0.4
 SECTION_VARIANCE = 0.3

@@ -25,7 +25,8 @@ CREDIT = 0.5  # the share of a page's reward that goes to the page before it, an
 CREDITED_PAGES = 300  # the latest ones
 CROWDING = 0.3  # the share of its score that a link loses if all the latest pages came from its host
 CROWD_MEMORY = 50  # pages
-PEAK_DECAY, LEAST_PEAK = 0.97, 1.0
+POWER = 1
+SEARCH_VOTES = 0.2  # a search result counts as a link on a short page that is on topic
 
 
 @dataclass(slots=True)
@@ -44,13 +45,11 @@ class Adaptive(Strategy):
         self.learner, self.shortlist = Learner(width), Shortlist(len(PRIOR) + width)
         self.steps: dict[str, Step] = {}
         self.crowds = np.zeros(SLOTS, np.float32)  # each host's share of the latest pages
-        self.peak = LEAST_PEAK
         self.pages, self.next_rescoring, self.next_review = 0, 0, FIRST_REVIEW
 
     def visit(self, page: Page) -> Iterator[Move]:
         self.pages += 1
-        self.peak = max(page.judgement.relevance, self.peak * PEAK_DECAY, LEAST_PEAK)
-        worth = page.judgement.relevance / self.peak
+        worth = page.judgement.relevance**POWER
         self._learn(page, worth)
         # A menu says the same on every page of its site, so only its first word counts.
         links = [link for link in page.links if link.in_main or link.url not in page.waiting]
@@ -74,7 +73,7 @@ class Adaptive(Strategy):
             notes.anchor[:] = self.context.relevance.similarities([_text(link) for link in batch])
             notes.context[:] = self.context.relevance.similarities([link.context for link in batch])
             if isinstance(source, Search):
-                notes.relevance[:], notes.votes[:] = 1, 1
+                notes.relevance[:], notes.votes[:] = 1, SEARCH_VOTES
             scores = self._shortlist(urls, self._features(batch, records))
             yield from map(Offer, urls, scores, pack(records), [link.anchor for link in batch])
 
