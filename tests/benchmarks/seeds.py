@@ -2,13 +2,18 @@
 
 python -m tests.benchmarks.seeds search
 python -m tests.benchmarks.seeds distiller shark bestfirst
+python -m tests.benchmarks.seeds growth    # the distiller's time and memory as a crawl grows
 """
 
+import pickle
+import random
 import sys
+import time
 from statistics import mean
 
 from focused.strategies.distiller import Distiller
 from tests.benchmarks.simulator import WEBS, evaluate, replay, score, strategy_named, tasks
+from tests.support.advice import context, made_page
 
 FROM_THE_TOPIC = (
     "scrapy crawl shark -a topic={topic} -a max_pages={budget} -a out={dir} -s DOWNLOAD_DELAY=0"
@@ -46,5 +51,17 @@ def distiller(*spiders):
                 print(f"{spider:10} {label:4} {group:9} {result}", flush=True)
 
 
+def growth():
+    adviser, dice, spent = Distiller(context()), random.Random(0), 0.0
+    for n in range(1, 10_001):
+        page = made_page(n, dice.random(), [f"kelp-{n + step}" for step in dice.sample(range(1, 5000), 100)])
+        began = time.process_time()
+        adviser.visit(page)
+        spent += time.process_time() - began
+        if n % 2000 == 0:
+            print(f"{n:6} pages: {spent / 2:.2f} ms a page, {len(pickle.dumps(adviser.window)) / 1e6:.1f} MB of graph")
+            spent = 0.0
+
+
 if __name__ == "__main__":
-    {"search": search, "distiller": distiller}[sys.argv[1]](*sys.argv[2:])
+    {"search": search, "distiller": distiller, "growth": growth}[sys.argv[1]](*sys.argv[2:])
