@@ -82,5 +82,7 @@ def wire(settings: BaseSettings) -> None:
     read_config(settings)
     defaults = {name: value for name, value in vars(project).items() if name.isupper() and name not in _PROJECT_ONLY}
     settings.setdict({**defaults, **WIRING, "USER_AGENT": user_agent(settings)}, "addon")
+    if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # merely loading it imports a web server
+        settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl", None)
     for name, ours in COMPONENTS.items():
         settings.set(name, {**ours, **settings.getdict(name)}, settings.getpriority(name) or 0)
