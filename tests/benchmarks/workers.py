@@ -38,18 +38,19 @@ class GatedWeb(replay.Web):
 
 
 def crawl(web, task, spider, pages, workers, *settings, redis=None, latency=0.0):
-    """The pages that were served, in order."""
+    """The pages that were served, in order. Without `redis`, each process makes a crawl of its own."""
     web.hits.clear()
     web.gate.clear()
     with replay.serve(web, latency=latency) as proxy, tempfile.TemporaryDirectory() as out:
         env = os.environ | {"http_proxy": proxy, "no_proxy": "", "FOCUSED_REDIS_URL": redis.url if redis else ""}
-        arguments = {"topic": task.topic, "seeds": ",".join(task.seeds), "max_pages": pages, "out": out}
+        arguments = {"topic": task.topic, "seeds": ",".join(task.seeds), "max_pages": pages}
         words = [f"-a{name}={value}" for name, value in arguments.items()]
         words += [f"-s{each}" for each in ("DOWNLOAD_DELAY=0", "FOCUSED_SEARCH=none", "FOCUSED_PROGRESS=0", *settings)]
         command = [sys.executable, "-m", "scrapy", "crawl", spider, *words]
-        processes = [subprocess.Popen(command, cwd=ROOT, env=env) for _ in range(workers)]
+        outs = [out if redis else Path(out, str(number)) for number in range(workers)]
+        processes = [subprocess.Popen([*command, f"-aout={each}"], cwd=ROOT, env=env) for each in outs]
         try:
-            wait_until(lambda: len(list(Path(out).glob("**/index.sqlite"))) == workers)
+            wait_until(lambda: len(list(Path(out).glob("**/index.sqlite"))) == workers, 600)
             web.gate.set()
             assert [process.wait() for process in processes] == [0] * workers
         finally:
@@ -64,12 +65,14 @@ def speed(hits):
 
 
 def cores(web, tasks, redis, options):
+    """Two crawls that share nothing show how much the machine's second core can give at all."""
     settings = ("FOCUSED_RELEVANCE=lexical", "CONCURRENT_REQUESTS_PER_DOMAIN=64")
-    alone, one, two = (
-        speed(crawl(web, tasks[0], options.spider, 2500, workers, *settings, redis=server))
-        for workers, server in ((1, None), (1, redis), (2, redis))
-    )
-    print(f"pages a second: without Redis {alone:.0f}, one worker {one:.0f}, two {two:.0f} ({two / one:.2f} ×)")
+    for name, server in (("workers on one crawl", redis), ("separate crawls, without Redis", None)):
+        one, two = (
+            speed(crawl(web, tasks[0], options.spider, 1500 * (count if server else 1), count, *settings, redis=server))
+            for count in (1, 2)
+        )
+        print(f"{name}: one {one:.0f} pages a second, two {two:.0f} ({two / one:.2f} ×)")
 
 
 def latency(web, tasks, redis, options):

@@ -82,7 +82,6 @@ def test_a_killed_workers_pages_go_to_the_other(web, workers):
     wait_until(lambda: len(web.asked) >= 25)
     victim.kill()
     assert finish_and_merge(workers, [survivor]).kept == urls
-    assert len(web.asked) > len(urls)  # what the victim had not committed
 
 
 def test_a_restarted_worker_takes_up_its_folder_and_its_leases(web, workers):

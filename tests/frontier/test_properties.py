@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import replace
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from focused.frontier.base import NEAR_BITS, Fate, Lease, Outcome, Rules
@@ -103,7 +103,6 @@ MOVES = [Game.lease, Game.settle] * 6 + [Game.offer, Game.wait, Game.look] * 3
 MOVES += [Game.requeue, Game.rescore, Game.revive, Game.prune, Game.commit]
 
 
-@settings(max_examples=80)
 @given(rules, st.integers(0, 10**6))
 def test_it_agrees_with_the_model(new_crawl, rules, seed):
     game = Game(new_crawl(), rules, random.Random(seed))
