@@ -16,7 +16,7 @@ from focused.search.text import unspaced_characters
 SNIPPET = 240  # characters
 LEAD_IN = 100  # of them may come before the first match, to begin with a sentence
 MAX_READ = 1_000_000  # characters of a text
-MAX_MATCHES = 300
+MAX_MATCHES = 100  # of a term; more would change neither a snippet nor a rank
 
 Marked = list[tuple[str, bool]]  # pieces of text, and whether each is a match
 

@@ -66,7 +66,7 @@ class Index:
             found = catalogue.present(self._ids("words", expression))
             ids = catalogue.filter(found, filters, groups)
             favoured = self._favoured(ids, favour)
-            chosen = ids if len(ids) <= MOST_RANKED else np.array([*self._likeliest(query, ids), *favoured])
+            chosen = ids if len(ids) <= MOST_RANKED else np.append(self._likeliest(query, ids), np.array(favoured, int))
             return Matches(self._scores(expression, chosen), favoured, len(ids), catalogue.facets(found))
 
     def ceiling(self, query: Query) -> float:
@@ -135,7 +135,8 @@ class Index:
         for term in map(term_expression, query.terms):
             in_title, in_head = (np.isin(ids, self._ids("heads", text)) for text in (f"title: {term}", term))
             promise += (2 * in_title + in_head) / math.log(2 + in_head.sum())  # a rare term says more
-        return ids[np.argsort(-promise, kind="stable")[:MOST_RANKED]]
+        grades = (promise * (255 / (promise.max() or 1))).astype(np.uint8)  # bytes sort in linear time
+        return ids[np.argsort(~grades, kind="stable")[:MOST_RANKED]]
 
     def _favoured(self, ids: Ids, words: Sequence[str]) -> list[int]:
         if not words or not len(ids):

@@ -93,10 +93,6 @@ class Indexer:
     def progress(self) -> Progress:
         return Progress(*self.db.execute("SELECT * FROM progress").fetchone())
 
-    def catch_up(self) -> None:
-        for _ in self.steps():
-            pass
-
     def steps(self) -> Iterator[int]:
         """Catch up, a transaction at a time. Before each, yields how many bytes are left to index."""
         with closing(open_database(self.folder)) as crawl, transaction(crawl, write=False):

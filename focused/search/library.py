@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,7 +87,8 @@ class Library:
             words = profession.words if profession else ()
             matches = index.search(query, question.filters, self.groups, question.any_term, words)
             scale = index.ceiling(query) if len(indexes) > 1 and matches.total else 1
-            found += [Found(score / scale, index, number) for number, score in matches.scores.items()]
+            needed = None if profession or len(indexes) > 1 else max(question.window.stop, RERANKED)
+            found += [Found(score / scale, index, number) for number, score in islice(matches.scores.items(), needed)]
             favoured.update((index, number) for number in matches.favoured)
             total += matches.total
             facets.update(matches.facets)

@@ -11,7 +11,7 @@ from focused.search.text import tidy
 
 MAX_CHARACTERS = 300
 HINT_WORDS = 2  # of the user's own words go into a provider's query; more would leave it no results
-_FILLER = frozenset(stems("work job study student teach professional specialist expert senior junior retired mostly"))
+_FILLER = frozenset(stems("work job study student professional specialist expert senior junior retired mostly"))
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def profession_names() -> list[str]:
 
 
 def profession_of(text: str) -> Profession:
-    """Own words that hold a known name, such as "retired chemistry teacher", gain that profession's words."""
+    """Own words that hold a known name or field, as "retired teacher" and "biology student" do, gain its words."""
     if len(text) > MAX_CHARACTERS:
         raise Mistake(f"a profession may have at most {MAX_CHARACTERS} characters")
     name = tidy(text)
@@ -35,11 +35,20 @@ def profession_of(text: str) -> Profession:
     own = [word for word in dict.fromkeys(tokens(name)) if set(stems(word)) - _FILLER]
     if not own:
         raise Mistake('a profession needs some telling words, such as "nurse" or "I restore old clocks"')
-    if not (named := max((key for key in _bundled() if key in _key(name)), key=len, default=None)):
+    if not (mentions := [*_names_in(name), *_fields_in(name)]):
         return Profession(name, " ".join(own[-HINT_WORDS:]), tuple(own))
-    known = _bundled()[named]
-    more = [word for word in own if _key(word) not in named]
+    mention, known = mentions[0]
+    more = [word for word in own if not set(stems(word)) & set(stems(mention))]
     return replace(known, name=name, hint=" ".join([*more[:1], known.hint]), words=(*more, *known.words))
+
+
+def _names_in(text: str) -> list[tuple[str, Profession]]:
+    """The longest first."""
+    return sorted((item for item in _bundled().items() if item[0] in _key(text)), key=lambda item: -len(item[0]))
+
+
+def _fields_in(text: str) -> list[tuple[str, Profession]]:
+    return [(known.hint, known) for known in _bundled().values() if set(stems(known.hint)) <= set(stems(text))]
 
 
 def _key(name: str) -> str:

@@ -57,10 +57,6 @@ class Query:
             wanted, excluded = excluded, []
         return cls(text, _distinct(wanted or common), _distinct(excluded))
 
-    @property
-    def words(self) -> list[str]:
-        return [word for term in self.terms for word in term]
-
     def expression(self, any_term: bool = False) -> str:
         """For FTS5's MATCH."""
         wanted = (" OR " if any_term else " AND ").join(map(term_expression, self.terms))

@@ -1,7 +1,7 @@
 """What a search is asked, and what it gives: filters, hits, and where the matching pages come from."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
@@ -151,7 +151,7 @@ class Answer:
 
     @classmethod
     def of(cls, hits: list[Hit], total: int, facets: Facets, groups: Groups) -> Self:
-        sources, others = dict.fromkeys([*groups, OTHER], 0), Counter[str]()
+        sources, others = dict.fromkeys([*groups, OTHER], 0), defaultdict[str, int](int)
         hashable = tuple((name, tuple(domains)) for name, domains in groups.items())
         for host, count in facets.hosts.items():
             source, site = _place(host, hashable)
@@ -159,7 +159,7 @@ class Answer:
             if source == OTHER:
                 others[site] += count
         known = [{name: n for name, n in counts.most_common() if name} for counts in (facets.countries, facets.types)]
-        return cls(hits, total, sources, dict(others.most_common(SHOWN_SITES)), *known)
+        return cls(hits, total, sources, dict(Counter(others).most_common(SHOWN_SITES)), *known)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

@@ -1,6 +1,7 @@
 """Serving the application with waitress."""
 
 import errno
+import gc
 import logging
 import signal
 import sys
@@ -36,6 +37,7 @@ class Server:
         for name in ("SIGTERM", "SIGHUP"):
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
                 signal.signal(getattr(signal, name), lambda *_: sys.exit())
+        gc.freeze()  # or the collector walks all that is imported, for 100 ms, in the middle of a search
         threading.Thread(target=self.site.engine.library.ranker.warm_up, daemon=True).start()
         self.site.live_searches.stand_by()
         self.waitress.run()

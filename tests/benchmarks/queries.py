@@ -6,6 +6,7 @@ Each page is a stretch of a wiki article. As in a focused crawl, the topic's wor
 """
 
 import argparse
+import gc
 import random
 import re
 import shutil
@@ -77,9 +78,8 @@ def timed(work, *arguments):
 
 
 def report(name, times):
-    print(
-        f"{name:34} median {median(times):6.1f} ms   95th {quantiles(times, n=20, method='inclusive')[-1]:6.1f}   most {max(times):6.1f}"
-    )
+    high = quantiles(times, n=20, method="inclusive")[-1]
+    print(f"{name:34} median {median(times):6.1f} ms   95th {high:6.1f}   most {max(times):6.1f}")
 
 
 def indexing(folder):
@@ -149,10 +149,12 @@ def main():
     wiki, folder = wiki_folder(options.scratch), options.scratch / f"pages-{options.pages}"
     with CrawlFolder(wiki) as crawl:
         articles = [page for page in crawl.pages() if len(page["text"]) > 1000]
+    indexing(wiki)
     if not folder.exists():
-        indexing(wiki)
         indexing(append_pages(folder, pages_from(articles, options.pages)))
-    searching(folder, asked := questions(articles))
+    asked = questions(articles)
+    gc.freeze()  # as the server does
+    searching(folder, asked)
     suggesting(options.scratch, asked)
 
 

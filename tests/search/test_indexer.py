@@ -56,7 +56,7 @@ def test_a_large_rewrite_leaves_no_stale_words(tmp_path, find):
 @pytest.mark.parametrize("harm", ["garbage", "newer", "deleted"])
 def test_an_index_that_cannot_be_used_is_made_again(tmp_path, find, harm):
     with closing(open_index(append_pages(tmp_path, pages("one")))) as db:
-        Indexer(tmp_path, db).catch_up()
+        list(Indexer(tmp_path, db).steps())
         db.execute("PRAGMA user_version = 99")
     if harm == "garbage":
         (tmp_path / INDEX).write_bytes(b"no database" * 1000)
@@ -78,7 +78,7 @@ def test_indexers_share_the_work(tmp_path, monkeypatch):
 
     def follow():
         with closing(open_index(tmp_path)) as db:
-            Indexer(tmp_path, db).catch_up()
+            list(Indexer(tmp_path, db).steps())
 
     threads = [threading.Thread(target=follow) for _ in range(3)]
     for step in (threading.Thread.start, threading.Thread.join):

@@ -145,6 +145,7 @@ def test_the_encoder_reranks_by_meaning(tmp_path, find):
 def test_professions():
     assert all(profession_of(name).name == name for name in profession_names())
     assert profession_of("Programmer").hint == "programming"
+    assert "taxonomy" in profession_of("biology student").words
     assert profession_of("chemistry teacher").hint == "chemistry teaching"
     with pytest.raises(Mistake, match="telling words"):
         profession_of("I am the")

@@ -32,8 +32,8 @@ def marks_taken(folder):
 
 def test_a_crawl_is_started_watched_steered_stopped_and_resumed(web, visit, root):
     flowing = threading.Event()
-    web.pages = {f"{A}/": page("/1|Herons", "/2", "/3", title="Birds", body=FORM)}
-    web.pages |= {f"{A}/{n}": page("/4", title=f"Birds {n}") for n in (1, 2, 3)}
+    web.pages = {f"{A}/": page("/1|Herons", title="Birds", body=FORM)}
+    web.pages |= {f"{A}/{n}": page(f"/{n + 1}", title=f"Birds {n}") for n in (1, 2, 3)}
     web.otherwise = lambda url: (
         flowing.wait(120) and slowly(page(f"/{int(url.rpartition('/')[2]) + 1}"), 0.2) if url[-1].isdigit() else None
     )

@@ -57,14 +57,14 @@ def test_paging_filters_and_the_pie(visit):
 
 
 def test_the_log_answers_suggests_and_forgets_by_keyboard(visit):
-    tab, keys = (tab := visit()), tab.keyboard
+    keys = (tab := visit()).keyboard
     for text in ("heron", "class"):
         search(tab, text)
     tab.goto("/history")
     keys.press("/")
     expect(tab.locator("#suggestions .past span")).to_have_text(["class", "heron"])
     keys.type("cl")
-    expect(tab.locator("#suggestions span")).to_have_text(["class", "Social class", "First class"])
+    expect(tab.locator("#suggestions span")).to_have_text(["class", "Social class", "Planning a class"])
     keys.press("Escape")
     expect(tab.get_by_role("listbox")).to_be_hidden()
     keys.press("ArrowDown")
