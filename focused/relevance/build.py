@@ -11,7 +11,8 @@ from focused.documents.model import Document
 from focused.errors import Failure, Mistake
 from focused.relevance.base import Relevance
 from focused.relevance.encoder import load_encoder
-from focused.relevance.model import MAX_EXAMPLES, Model
+from focused.relevance.exemplars import MAX_PAGES
+from focused.relevance.model import Model
 from focused.relevance.topic import Topic
 from focused.relevance.translated import with_translations
 
@@ -32,7 +33,7 @@ def build_relevance(
     if model.name == "lexical" and not model.words.size:
         raise Mistake(f"the topic {topic.description!r} has only numbers and very common words; add a telling word")
     for documents, on_topic in ((examples, True), (counterexamples, False)):
-        for document in documents[:: math.ceil(len(documents) / MAX_EXAMPLES) or 1]:
+        for document in documents[:: math.ceil(len(documents) / MAX_PAGES) or 1]:
             model.mark(document, on_topic)
     return with_translations(model, topic, settings)
 

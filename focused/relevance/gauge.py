@@ -42,7 +42,7 @@ class Gauge:
         self.level = float(np.clip(level, typical / 4, typical * MAX_LEVEL))
         along = pages @ learnt
         left_out = (along - shares * (np.square(pages) @ rarity)) / np.maximum(1 - shares, 0.1)
-        spread = max(shares @ left_out, LEAST_SPREAD * shares @ along, 1e-6)
+        spread = max(float(shares @ left_out), LEAST_SPREAD * float(shares @ along), 1e-6)
         self.axes[OWN], self.axes[LEARNT] = topic / self.level, learnt / spread
         self.axes[AGAINST] = _apart(np.mean(against, axis=0) - self.background - rise, topic, rarity) if against else 0
         self.zeros = self.axes @ self.background
@@ -55,5 +55,5 @@ def _apart(gap: Vectors, topic: Vectors, rarity: Vectors) -> Vectors:
     """The axis on which the gap from the best pages to the counterexamples is 1, the user's own words aside."""
     axis = gap * rarity
     axis -= topic * (axis @ topic) / max(topic @ topic, 1e-9)
-    axis /= max(axis @ gap, 1e-6)
+    axis /= max(float(axis @ gap), 1e-6)
     return axis

@@ -18,17 +18,15 @@ from focused.relevance.words import stems
 HASHED = 1 << 14  # dimensions that all words share but the topic's own
 COMPACT = 512  # dimensions of `embed`
 TITLE_REPEATS = 3
-SATURATION = 2.0  # occurrences, in a text of usual length, at which a word has about half its full weight
-IN_PASSING = 0.25  # taken off each count, since a single mention says little
+SATURATION = 1.2  # occurrences, in a text of usual length, at which a word has about half its full weight
 SHORT_LENGTH, USUAL_LENGTH = 40, 300  # terms
 RARE = 0.02  # no word counts as rarer than on this share of pages
 EMPHASIS = 2.5  # how strongly the rarer of the topic's terms outweigh the others
 FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
-LEARNT_WEIGHT = 1.0
-LEARNT_POWER = 0.5
-LENGTH_POWER = 0.75
+LEARNT_POWER = 0.5  # under 1, the lesser learnt words count for a link too
+LENGTH_POWER = 0.75  # how much a short text's other words dilute those that match
 _REMEMBERED_TERMS = 100_000
 
 
@@ -52,7 +50,9 @@ class Words:
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         self.size = len(own)  # of the topic, in terms
-        self.baseline, self.typical = 0.0, 0.63 if self.size == 1 else 0.42  # few pages hold every one of several terms
+        # Few pages hold every one of several terms, and a single mention of a single term says little.
+        self.baseline = 0.0
+        self.typical, self._in_passing = (0.68, 0.5) if self.size == 1 else (0.45, 0.25)
         related = self._weights(topic.related)
         self.dimensions = _Dimensions(own | related)
         self.width = HASHED + (len(self.dimensions) // COMPACT + 1) * COMPACT
@@ -70,7 +70,7 @@ class Words:
         dimensions, counts = np.unique(np.array(found, np.intp), return_counts=True)
         half = SATURATION * min(len(found) / SHORT_LENGTH, 1) * (0.8 + 0.2 * len(found) / USUAL_LENGTH)
         vector = np.zeros(self.width, np.float32)
-        vector[dimensions] = 1 - half / (counts - IN_PASSING + half)
+        vector[dimensions] = 1 - half / (counts - self._in_passing + half)
         return vector
 
     def count(self, vector: Vectors, pages: int) -> None:
@@ -96,7 +96,7 @@ class Words:
     def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
         given = np.maximum(topic / max(topic.max(), 1e-9), self._related)
         grown = (np.maximum(learnt, 0) / max(learnt.max(), 1e-9)) ** LEARNT_POWER
-        self._sought = np.maximum(given, LEARNT_WEIGHT * trust * grown)
+        self._sought = np.maximum(given, trust * grown)
 
     def similarities(self, texts: Sequence[str]) -> Vectors:
         rows, dimensions, lengths = self._read_all(texts)

@@ -14,7 +14,7 @@ from focused.relevance.topic import Topic
 TITLE_WEIGHT = 0.2  # against the lead, and against the body
 MAX_DESCRIPTION_WORDS = 100  # that are weighed one by one
 WHOLE_WEIGHT = 0.3  # the description as a sentence, against its words
-LEARNT_WEIGHT = 1.5
+LEARNT_WEIGHT = 1.5  # for links: the best pages, once fully trusted, against the user's words
 FULL_MATCH = 0.6  # the cosine of a short text that names the topic
 
 
@@ -24,7 +24,7 @@ class Meanings:
     baseline, typical = 0.1, 0.36
 
     def __init__(self, topic: Topic, encoder: Encoder, words: Words) -> None:
-        self.multilingual, self._quick, self._words = encoder.multilingual, quick(encoder), words
+        self._quick, self._words = quick(encoder), words
         self._parts = topic.description.split()[:MAX_DESCRIPTION_WORDS]
         self._anchors = Anchors(self._quick)
         texts = [topic.description, *self._parts]

@@ -22,6 +22,7 @@ _RUN = regex.compile(
     rf"(?V1)\b[cf](?:\+\+|#)|((?:[\p{{L}}&&[{_UNSPACED}]]\p{{M}}*)+)|(?:[\p{{L}}\p{{N}}--[{_UNSPACED}]]\p{{M}}*)+"
 )
 _CHARACTER = regex.compile(r"\P{M}\p{M}*")
+_KANA = regex.compile(r"([\p{Katakana}ー]+|\p{Hiragana}+)")  # a Japanese word mostly ends where the script changes
 _HAN = regex.compile(r"\p{Han}")
 _GRAMMAR = regex.compile(r"\p{Hiragana}{1,2}")  # mostly Japanese particles and endings
 _INVISIBLE = regex.compile("[\u00ad\u200c\u200d\u2060\u0640\u064b-\u0652\u05b0-\u05bc]")  # and optional vowel points
@@ -48,11 +49,16 @@ def tokens(text: str) -> list[str]:
     found: list[str] = []
     for run in _RUN.finditer(text.lower() if text.isascii() else _normal(text)):
         if run[1]:
-            characters = _CHARACTER.findall(run[1])
-            found += map(str.__add__, characters, characters[1:] or [""])
+            found += chain.from_iterable(map(_overlaps, _KANA.split(run[1])))
         elif len(run[0]) <= MAX_WORD_LENGTH:
             found.append(run[0])
     return found
+
+
+def _overlaps(part: str) -> list[str]:
+    """Pairs of characters, or threes in katakana, which spells by sound and so says less with each."""
+    characters, size = _CHARACTER.findall(part), 3 if "\u30a1" <= part[:1] <= "\u30ff" else 2
+    return ["".join(characters[at : at + size]) for at in range(max(len(characters) - size + 1, bool(part)))]
 
 
 def terms(text: str, language: str | None = None) -> Counter[str]:

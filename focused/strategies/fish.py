@@ -28,7 +28,8 @@ def better_offer(page: Page, link: Link, score: float, evidence: Evidence) -> Of
     """A link met again keeps the larger of its scores and of each note. One that is out of depth is parked."""
     if waiting := page.waiting.get(link.url):
         score = max(score, waiting.score if waiting.score >= 0 else _unparked(waiting.score))
-        evidence = {name: max(value, waiting.evidence.get(name, value)) for name, value in evidence.items()}
+        earlier = evidence | waiting.evidence
+        evidence = {name: max(value, earlier[name]) for name, value in evidence.items()}
     if not evidence["depth"]:
         score = _parked(score)
     if waiting and (waiting.score, waiting.evidence) == (score, evidence):

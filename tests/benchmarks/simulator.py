@@ -42,15 +42,7 @@ sys.path.append(str(WEBS))
 replay, score = import_module("replay"), import_module("score")
 
 IN_FLIGHT = 8
-HELD_OUT = (
-    "astronomy",
-    "railways",
-    "finance",
-    "war",
-    "food",
-    "computing",
-    "faculty",
-)  # no parameter was chosen on these
+HELD_OUT = ("astronomy", "railways", "finance", "war", "food", "computing")  # no parameter was chosen on these
 
 
 class Result(NamedTuple):
@@ -96,7 +88,8 @@ def evaluate(strategy, chosen=None, settings=None, search=False, advisers=(), ve
 
 
 def _groups(task):
-    return [task.group, "held-out" if task.name.startswith(HELD_OUT) else "tuning", "all"]
+    halves = ["held-out" if task.name.startswith(HELD_OUT) else "tuning"] if task.web == "wiki" else []
+    return [task.group, *halves, "all"]
 
 
 class Crawl:

@@ -15,6 +15,7 @@ from focused.relevance.words import link_words, terms, tokens, url_words
         ("বাংলাদেশের পাখি", ["বাংলাদেশের", "পাখি"]),
         ("पक्षियों का गीत", ["पक्षियों", "का", "गीत"]),
         ("珊瑚礁 DNA鳥", ["珊瑚", "瑚礁", "dna", "鳥"]),
+        ("海のサンゴ礁とシステム", ["海", "の", "サンゴ", "礁", "と", "システ", "ステム"]),
         ("นกบิน", ["นก", "กบิ", "บิน"]),
         ("Ｃｏｒａｌ ﬁsh mi\u00adgra\u00adtion", ["coral", "fish", "migration"]),
         ("İzmir", ["izmir"]),

@@ -101,9 +101,8 @@ def test_links_beyond_the_shortlist_or_from_another_strategy_are_not_lost(monkey
         monkeypatch.setattr(f"focused.strategies.adaptive.strategy.{name}", 10)
     run = dry_run(FOLDERS)
     run.waiting[f"{A}/q/old"] = Entry(f"{A}/q/old", 0.9, evidence={"depth": 3})
-    assert kept(run.run([f"{A}/"], 70)) >= 45
-    assert len(run.strategies[0].shortlist.urls) <= 20
-    assert len(run.run().pages) == 202
+    assert len(run.run([f"{A}/"], 5).strategies[0].shortlist.urls) <= 20
+    assert (len(run.run().pages), kept(run)) == (202, 51)
 
 
 def test_search_results_are_scored_by_their_words():

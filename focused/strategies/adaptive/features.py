@@ -11,19 +11,19 @@ from numpy.typing import NDArray
 from focused.documents.urls import host_of
 from focused.relevance.base import Vectors
 from focused.relevance.words import stems
-from focused.strategies.adaptive.evidence import SECTIONS, Notes, Records, name_of
+from focused.strategies.adaptive.evidence import SECTIONS, Records, name_of, notes_of
 
 # The weights with which every crawl starts, in log-odds.
 PRIOR = {
     "bias": -3.5,
-    "words": 2.0,  # how near the link's anchor and URL are to the topic as it now stands
-    "anchor": 1.0,  # this and the next four are means over the pages that point to it
+    "words": 1.0,  # how near the link's anchor and URL are to the topic as it now stands
+    "anchor": 1.0,  # this and the next six are means over the pages that point to it
     "context": 1.5,
     "heading": 0.7,
     "neighbours": 1.5,
     "hub": 1.0,
-    "below": -0.7,
-    "relevance": 0.3,
+    "below": -0.7,  # the parts of a good page, such as its appendices, seldom stand on their own
+    "worth": 0.3,
     "on_topic": 0.3,  # how many pages on topic point to it
     "off_topic": -1.2,  # and how many off topic, which marks what everything links to
     "votes": 1.0,
@@ -49,10 +49,10 @@ class Features(NamedTuple):
 def features(
     urls: Sequence[str], texts: Sequence[str], records: Records, similarities: Vectors, vectors: Vectors
 ) -> Features:
-    notes = Notes(*records["notes"].T)
+    notes = notes_of(records)
     values = np.empty((len(urls), len(PRIOR) + vectors.shape[1]), np.float32)
-    means = (notes.anchor, notes.context, notes.heading, notes.neighbours, notes.hub, notes.below, notes.relevance)
-    counts = (notes.relevance, notes.pages - notes.relevance, 5 * notes.votes)
+    means = (notes.anchor, notes.context, notes.heading, notes.neighbours, notes.hub, notes.below, notes.worth)
+    counts = (notes.worth, notes.pages - notes.worth, 5 * notes.votes)
     values[:, 0], values[:, 1], values[:, len(PRIOR) :] = 1, similarities, vectors
     values.T[2 : len(PRIOR)] = [*np.divide(means, notes.pages), *np.log1p(counts), notes.main, notes.frame, notes.trail]
     names = np.empty((len(urls), NAMES), np.intp)

@@ -16,7 +16,7 @@ NAME_VARIANCE = 0.4
 SECTION_VARIANCE = 0.3
 LEAST_CURVATURE = 0.1  # keeps steps small where the model is very sure
 FORGETTING_PERIOD, FORGOTTEN = 200, 0.05  # so that a long crawl still learns, and old names free their slots
-LIKENESS_WEIGHT = 3.0  # of the way from the pages off topic to those on topic, in the vectors' space
+LIKENESS_WEIGHT = 5.0  # of the way from the pages off topic to those on topic, in the vectors' space
 PAGE_MEMORY = 500
 CURIOSITY = 0.3  # log-odds for a host, and for a folder, of which nothing is known
 

@@ -11,7 +11,7 @@ from focused.frontier.entry import Entry
 from focused.reasons import Reason
 from focused.relevance.base import Vectors
 from focused.relevance.words import link_words
-from focused.strategies.adaptive.evidence import Notes, Records, observe, pack, unpack
+from focused.strategies.adaptive.evidence import KEY, Records, notes_of, observe, pack, unpack
 from focused.strategies.adaptive.features import HOST, PRIOR, SLOTS, Features, features, host_slot
 from focused.strategies.adaptive.learner import Learner
 from focused.strategies.adaptive.shortlist import Shortlist
@@ -21,11 +21,12 @@ BATCH = 1000  # links scored at a time
 MAX_RESCORING_PERIOD = 8  # pages; early on, when every page teaches much, it is shorter
 REVIEWED = 600  # links whose words are read again, as the topic has moved
 FIRST_REVIEW, MAX_REVIEW_PERIOD = 12, 250  # pages
+MAX_STRAYS = 40  # fetched links that were not on the shortlist, after which a review refills it
 CREDIT = 0.5  # the share of a page's reward that goes to the page before it, and so on back
 CREDITED_PAGES = 300  # the latest ones
 CROWDING = 0.3  # the share of its score that a link loses if all the latest pages came from its host
 CROWD_MEMORY = 50  # pages
-POWER = 1
+FULL_WORTH = 0.88  # the relevance beyond which a page is no better a find
 SEARCH_VOTES = 0.2  # a search result counts as a link on a short page that is on topic
 
 
@@ -45,11 +46,12 @@ class Adaptive(Strategy):
         self.learner, self.shortlist = Learner(width), Shortlist(len(PRIOR) + width)
         self.steps: dict[str, Step] = {}
         self.crowds = np.zeros(SLOTS, np.float32)  # each host's share of the latest pages
-        self.pages, self.next_rescoring, self.next_review = 0, 0, FIRST_REVIEW
+        self.pages = self.strays = self.next_rescoring = 0
+        self.next_review = FIRST_REVIEW
 
     def visit(self, page: Page) -> Iterator[Move]:
         self.pages += 1
-        worth = page.judgement.relevance**POWER
+        worth = min(page.judgement.relevance / FULL_WORTH, 1) ** 1.4
         self._learn(page, worth)
         # A menu says the same on every page of its site, so only its first word counts.
         links = [link for link in page.links if link.in_main or link.url not in page.waiting]
@@ -62,18 +64,18 @@ class Adaptive(Strategy):
         if self.pages >= self.next_rescoring:
             self.next_rescoring = self.pages + min(1 + self.pages // 50, MAX_RESCORING_PERIOD)
             yield Rescore(self.shortlist.rescore(self._scores(self.shortlist.features())))
-        if self.pages >= self.next_review:
-            self.next_review = self.pages + min(self.pages, MAX_REVIEW_PERIOD)
+        if self.pages >= self.next_review or self.strays >= MAX_STRAYS:
+            self.next_review, self.strays = self.pages + min(self.pages, MAX_REVIEW_PERIOD), 0
             yield Review(REVIEWED)
 
     def discover(self, links: Sequence[Link], source: Source) -> Iterator[Move]:
         for batch in _batches([link for link in links if link.url not in self.shortlist]):
             urls, records = [link.url for link in batch], unpack([{}] * len(batch))
-            notes = Notes(*records["notes"].T)
+            notes = notes_of(records)
             notes.anchor[:] = self.context.relevance.similarities([_text(link) for link in batch])
             notes.context[:] = self.context.relevance.similarities([link.context for link in batch])
             if isinstance(source, Search):
-                notes.relevance[:], notes.votes[:] = 1, SEARCH_VOTES
+                notes.worth[:], notes.votes[:] = 1, SEARCH_VOTES
             scores = self._shortlist(urls, self._features(batch, records))
             yield from map(Offer, urls, scores, pack(records), [link.anchor for link in batch])
 
@@ -81,7 +83,7 @@ class Adaptive(Strategy):
         waiting = {entry.url for entry in entries}
         worst = min(entry.score for entry in entries) if len(entries) >= REVIEWED else 0.0
         self.shortlist.remove([url for url in self.shortlist.above(worst) if url not in waiting])  # they are gone
-        if own := [entry for entry in entries if "notes" in entry.evidence and entry.score < 1]:
+        if own := [entry for entry in entries if KEY in entry.evidence and entry.score < 1]:
             urls = [entry.url for entry in own]
             scores = self._shortlist(urls, self._features(own, unpack([entry.evidence for entry in own])))
             yield Rescore(dict(zip(urls, scores, strict=True)))
@@ -99,10 +101,11 @@ class Adaptive(Strategy):
 
     def _learn(self, page: Page, reward: float) -> None:
         entry = page.entry
+        self.strays += entry.url not in self.shortlist
         self.shortlist.remove([entry.url])
         self.crowds *= 1 - 1 / CROWD_MEMORY
         self.crowds[host_slot(entry.url)] += 1 / CROWD_MEMORY
-        if "notes" in entry.evidence:
+        if KEY in entry.evidence:
             link = self._features([entry], unpack([entry.evidence]))
             self.learner.learn(link, reward)
             self._credit(entry.parent, CREDIT * reward)
