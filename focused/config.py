@@ -33,6 +33,9 @@ SCRAPY_NUMBERS: dict[str, tuple[type, float]] = {  # type and least value
     "CONCURRENT_REQUESTS": (int, 1),
     "CONCURRENT_REQUESTS_PER_DOMAIN": (int, 1),
     "DEPTH_LIMIT": (int, 0),
+    "DOWNLOAD_DELAY_JITTER": (float, 0),
+    "DNS_TIMEOUT": (float, 0.001),
+    "REDIRECT_MAX_TIMES": (int, 0),
     "RETRY_TIMES": (int, 0),
 }
 SCRAPY_SWITCHES = ("ROBOTSTXT_OBEY", "DOWNLOAD_VERIFY_CERTIFICATES", "COOKIES_ENABLED", "RETRY_ENABLED")

@@ -2,6 +2,7 @@
 
 import sqlite3
 from argparse import Namespace
+from pathlib import Path
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
@@ -24,6 +25,8 @@ class Command(ScrapyCrawl):
                     raise Mistake(f"{option} {word} has no value; write {option} NAME=VALUE")
             super().process_options(args, opts)
             check_log_level(self.settings)
+            if (log := self.settings.get("LOG_FILE")) and not Path(log).parent.is_dir():
+                raise Mistake(f"the log file {log} cannot be made: its folder does not exist")
         except Mistake as mistake:
             say(f"error: {mistake}", self.settings.get("LOG_FILE"))
             raise SystemExit(2) from None
@@ -40,7 +43,6 @@ class Command(ScrapyCrawl):
 
     def _crawl(self, args: list[str], opts: Namespace) -> None:
         from focused.addon import wire
-        from focused.crawl.ending import Ending
         from focused.spiders.base import FocusedSpider
 
         process = self.crawler_process
@@ -59,12 +61,6 @@ class Command(ScrapyCrawl):
         crawler = process.create_crawler(spider)
         wire(crawler.settings)
         crawl = spider.prepare(crawler.settings, opts.spargs)
-        had_pages = crawl.frontier.tally().pages
         process.crawl(crawler, crawl=crawl, **opts.spargs)
         process.start()
-        came_to_nothing = not (had_pages or crawl.pages or crawler.stats.get_value("focused/pages"))
-        if (
-            crawl.ending is not Ending.STOPPED
-            and (came_to_nothing or crawl.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE))
-        ) or process.bootstrap_failed:
-            self.exitcode = 1
+        self.exitcode = int(process.bootstrap_failed or crawl.has_failed)

@@ -1,3 +1,4 @@
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -99,7 +100,10 @@ def _day(text: str) -> str:
 
 
 def _protect(target: Path) -> None:
-    if target.name in ("pages.jsonl", "forms.jsonl") and (target.parent / "crawl.sqlite").exists():
+    if (
+        re.match(r"(pages|forms|marks)\.jsonl|(crawl|index)[.-]|report\.html", target.name)
+        and (target.parent / "crawl.sqlite").exists()
+    ):
         raise Mistake(f"{target} is a crawl's own file; choose another name with -o")
 
 

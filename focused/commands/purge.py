@@ -14,12 +14,15 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from focused.crawl.job import domain_of
+        from focused.documents.urls import is_public_suffix
         from focused.reports.page import write_report
         from focused.store.purge import purge
 
         if len(args) != 2:  # it cannot be undone, so the folder is never guessed
             raise Mistake("name a domain and a crawl's folder: scrapy purge DOMAIN FOLDER")
         domain, folder = domain_of(args[0], "the command"), self.folder(args[1:])
+        if "/" in args[0].split("://")[-1].rstrip("/") or is_public_suffix(domain):
+            raise Mistake(f"purge takes one whole domain, such as example.org, and {args[0]!r} is none")
         removed = purge(folder, domain)
         write_report(folder)
         print(printable(f"Purged {domain} from {folder}, with {removed:,} kept pages. It will not be fetched again."))

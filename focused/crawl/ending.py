@@ -14,6 +14,6 @@ class Ending(Explained):
     STRATEGY = "strategy", "the strategy has finished"
     LOW_HARVEST = "low_harvest", "the harvest has fallen under FOCUSED_MIN_HARVEST"
     TOO_MANY_FAILURES = "too_many_failures", f"failures and redirects have passed {FREE_FETCHES_PER_PAGE} × max_pages"
-    OUTAGE = "outage", "no host has answered for FOCUSED_OUTAGE_WAIT seconds; run it again to resume"
+    OUTAGE = "outage", "no host has answered for too long; run it again to resume"
     FOLDER_FAULT = "folder_fault", "the crawl's folder cannot be written; mend that and run it again to resume"
     STOPPED = "shutdown", "it was stopped; run it again to resume"

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from focused.config import listed, number
 from focused.documents.urls import canonical, hostname_of
 from focused.errors import Mistake, did_you_mean
-from focused.store.warc import is_warc
+from focused.store.warc import is_warc, scan
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
 MOST_PAGES = 10**10
@@ -78,6 +79,8 @@ def _archives(item: str) -> list[str]:
     files = sorted([*path.glob("*.warc"), *path.glob("*.warc.gz")]) if path.is_dir() else [path] * path.is_file()
     if not files or not all(map(is_warc, files)):
         raise Mistake(f"replay: {item} is no WARC file, no folder of them, and not 'demo'")
+    for file in files:
+        list(islice(scan(file), 2))  # names one that is gzipped as a whole
     return [str(file) for file in files]
 
 

@@ -23,7 +23,7 @@ from focused.crawl.sidelinks import Listings, frames
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.listings import read_listing
-from focused.frontier.base import Fate, Frontier, Lease, Outcome, Rules
+from focused.frontier.base import Fate, Frontier, Lease, Outcome, Rules, Tally
 from focused.reasons import PASSING, Reason, Refused
 from focused.relevance.topic import Topic
 from focused.store.database import write_meta
@@ -61,9 +61,18 @@ class Crawl:
     recent: deque[bool] = field(default_factory=lambda: deque(maxlen=HARVEST_WINDOW))  # whether each page was kept
     settled: int = 0  # leases, in this run
     pages: int = 0  # in this run
+    failures: int = 0  # in this run, of the kinds that may pass
+    last_tally: Tally = field(default_factory=Tally)  # as last committed
     ending: Ending | None = None
     fault: str = ""  # what kept the folder from being written
     wake: Callable[[], None] = lambda: None  # tells the scheduler that something has changed
+
+    @property
+    def has_failed(self) -> bool:
+        """Once it is closed: whether it could not do its work."""
+        if self.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE):
+            return True
+        return self.ending is not Ending.STOPPED and not self.last_tally.pages
 
     def begin(self, lease: Lease) -> Fetch:
         fetch = Fetch(lease, began_at=time.time(), answered_at=time.time())
@@ -85,7 +94,8 @@ class Crawl:
             self.intake.add(frames(fetch))
         if not fetch.reason:
             forms = {} if document.noindex else {found.key: found.record() for found in fetch.search_forms}
-            self.store.record_forms(document.url, forms, judgement.keep)
+            with self.writing():
+                self.store.record_forms(document.url, forms, judgement.keep)
             if document.noindex:
                 fetch.reason = Reason.NOINDEX
             elif not judgement.keep:
@@ -119,6 +129,7 @@ class Crawl:
         if outcome.page:
             self.pages += 1
             self.recent.append(outcome.kept or fetch.reason is Reason.UNCHANGED)
+        self.failures += fetch.reason in PASSING
         if fetch.asked or fetch.reason in PASSING:
             self.watch.observe(fetch)
             self.throttle.observe(fetch.answered_at - fetch.began_at, fetch.reason in _STRAIN)
@@ -151,13 +162,18 @@ class Crawl:
         """What a subclass does after the last commit."""
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """After a failed write nothing more is committed, so the folder stays as its last commit left it."""
+    def writing(self, files: bool = True) -> Iterator[None]:
+        """After a failed write nothing more is committed, so the folder stays as its last commit left it.
+
+        Around a strategy's code `files` is off, as an OSError there is its own.
+        """
         try:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):  # a bad value, which is no fault of the folder
             raise
         except (OSError, sqlite3.Error) as error:
+            if isinstance(error, OSError) and not files:
+                raise
             self.fault = self.fault or f"{self.store.folder}: {getattr(error, 'strerror', None) or error}"
             self.ending = Ending.FOLDER_FAULT
 
@@ -185,8 +201,9 @@ class Crawl:
             await self.navigator.discover(listing.links, Listed(entry.url), entry)
 
     def _run_record(self) -> dict[str, Any]:
+        self.last_tally = self.frontier.tally()
         return {
-            "tally": self.frontier.tally()._asdict(),
+            "tally": self.last_tally._asdict(),
             "ending": self.ending,
             "stop": self.navigator.stop,
             "closed_hosts": self.frontier.closed_hosts(100) if self.ending else {},

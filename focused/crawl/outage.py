@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from focused.crawl.fetch import Fetch
 from focused.documents.urls import origin_of
@@ -15,13 +15,15 @@ WITNESSES = 5  # the origins that answered last, which are asked again
 SUSPICIOUS_RUN = 3  # failures in a row, if a witness is among them
 SUSPICIOUS_RUN_OF_STRANGERS = 15
 LONGEST_PAUSE = 30.0  # between two rounds of asking
+FIRST_PATIENCE = 5.0  # for a run that no host has answered yet: its user is still there to be told
 GATEWAY_ERRORS = (502, 503, 504)  # how a proxy reports a dead network
 
 
 class Watch:
-    def __init__(self, patience: float, delay: float) -> None:
+    def __init__(self, patience: float, delay: float, witnesses: Iterable[str] = ()) -> None:
         self.patience, self.delay = patience, delay
-        self.witnesses: dict[str, float] = {}  # origin and Crawl-delay, the latest last
+        self.witnesses = dict.fromkeys(witnesses, 0.0)  # origin and Crawl-delay, the latest last
+        self._heard = False  # in this run
         self._run, self._witness_failed = 0, False
 
     @property
@@ -36,33 +38,41 @@ class Watch:
             self._run += 1
             self._witness_failed |= origin in self.witnesses
         elif fetch.reply:
-            self._run, self._witness_failed = 0, False
+            self._heard, self._run, self._witness_failed = True, 0, False
             self.witnesses.pop(origin, None)
-            self.witnesses[origin] = fetch.lease.crawl_delay
+            if fetch.lease.crawl_delay <= LONGEST_PAUSE or not self.witnesses:  # all hosts would wait for it
+                self.witnesses[origin] = fetch.lease.crawl_delay
             if len(self.witnesses) > WITNESSES:
                 del self.witnesses[next(iter(self.witnesses))]
 
-    async def wait_for_network(self, answers: Callable[[str], Awaitable[bool]]) -> bool | None:
-        """None if it was never away, True once it is back, False if it stayed away. Nothing else may be in flight."""
+    async def wait_for_network(self, answers: Callable[[str], Awaitable[bool]], others: Iterable[str]) -> bool | None:
+        """None if it was never away, True once it is back, False if it stayed away. Nothing else may be in flight.
+
+        `others` are origins with waiting links: the witnesses may have gone down by themselves.
+        """
         delay = max(self.delay, *self.witnesses.values())
+        patience = self.patience if self._heard else min(self.patience, FIRST_PATIENCE)
+        origins = list(dict.fromkeys([*reversed(self.witnesses), *others]))[: 2 * WITNESSES]
         began, pause, away = time.monotonic(), delay, False
         while True:
             await asyncio.sleep(pause)
-            if await self._any(answers):
+            if (silent := await _silent_before_an_answer(origins, answers)) is not None:
                 break
-            if time.monotonic() - began >= self.patience:
+            if time.monotonic() - began >= patience:
                 return False
             if not away:
-                logger.warning("No host answers. The crawl pauses until one does, for %.0f s at most.", self.patience)
+                logger.warning("No host answers. The crawl pauses until one does, for %.0f s at most.", patience)
             away, pause = True, max(delay, min((time.monotonic() - began) / 4 + 0.5, LONGEST_PAUSE))
         await asyncio.sleep(delay)
+        self.witnesses = {origin: wait for origin, wait in self.witnesses.items() if origin not in silent}
         self._run, self._witness_failed = 0, False
         if away:
             logger.warning("The hosts answer again. The crawl goes on.")
         return away or None
 
-    async def _any(self, answers: Callable[[str], Awaitable[bool]]) -> bool:
-        for origin in reversed(list(self.witnesses)):
-            if await answers(origin):
-                return True
-        return False
+
+async def _silent_before_an_answer(origins: list[str], answers: Callable[[str], Awaitable[bool]]) -> list[str] | None:
+    for number, origin in enumerate(origins):
+        if await answers(origin):
+            return origins[:number]
+    return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from cachetools import LRUCache
 
 from focused.crawl.fetch import Fetch
-from focused.documents.urls import canonical, host_of
+from focused.documents.urls import canonical, host_of, origin_of
 from focused.frontier.base import Fate, Outcome
 from focused.reasons import PASSING, Reason
 
@@ -43,6 +43,7 @@ class Pacer:
         self._health.clear()
 
     def outcome(self, fetch: Fetch) -> Outcome:
+        fetch.asked |= fetch.reason is Reason.DNS_ERROR  # the name server was, and the same back-off is due
         outcome = Outcome(Fate.DONE, fetch.entry, page=fetch.is_page, kept=fetch.reason is None)
         outcome.free = not fetch.is_page and (fetch.reply is not None or fetch.reason in PASSING)
         outcome.relevance = fetch.judgement.relevance if fetch.judgement else None
@@ -80,6 +81,7 @@ class Pacer:
         if target and entry.hops < self.max_hops:
             fetch.detail = target
             outcome.fate, outcome.entry = Fate.MOVED, replace(entry, url=target, hops=entry.hops + 1, attempts=0)
+            outcome.entry.listing &= not target.endswith((".html", ".htm")) and target != f"{origin_of(target)}/"
         else:
             fetch.reason, fetch.detail = Reason.REDIRECT_LOOP, location[:200]
 

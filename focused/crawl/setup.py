@@ -16,14 +16,15 @@ from focused.crawl.intake import Intake
 from focused.crawl.job import Job, check_names, folder_for, read_fields
 from focused.crawl.loop import Crawl
 from focused.crawl.navigator import Navigator
-from focused.crawl.outage import Watch
+from focused.crawl.outage import WITNESSES, Watch
 from focused.crawl.pacing import Pacer
 from focused.crawl.scope import Scope
-from focused.crawl.start import given_seeds, sow
+from focused.crawl.start import came_to_nothing, given_seeds, sow
 from focused.crawl.thinkers import load_relevance, load_strategies, strategy_class
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
-from focused.documents.urls import hostname_of
+from focused.crawl.upkeep import INTERVAL
+from focused.documents.urls import hostname_of, is_public_suffix
 from focused.errors import Mistake
 from focused.forms.classifier import load_classifier
 from focused.frontier.base import Frontier, Rules
@@ -57,7 +58,9 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
         job = _job(store, spider, topic, fields, seeds)
         rules = rules_for(job, config, settings)
         frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
-        crawl = assemble(job, topic, strategy, store, frontier, settings)
+        if (run := read_meta(store.db, "run")) and not run["ending"] and isinstance(frontier, SqliteFrontier):
+            frontier.hosts.cool_after_kill(run["updated_at"] + 2 * INTERVAL)
+        crawl: Crawl = assemble(job, topic, strategy, store, frontier, settings)
         sow(crawl, seeds)
         write_meta(store.db, "job", asdict(job))
         write_meta(store.db, "topic", asdict(topic))
@@ -91,10 +94,13 @@ def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], see
                 f"{store.folder} holds a {earlier['spider']} crawl on {name!r}; "
                 "resume it with that spider and topic, or choose another out="
             )
+        if bool(earlier["replay"]) != bool(fields.get("replay")):
+            kind = "a replayed crawl" if earlier["replay"] else "a crawl of the live web"
+            raise Mistake(f"{store.folder} holds {kind}; resume it as such, or choose another out=")
     job = Job(**{"spider": spider, **(earlier or {}), **fields})
     job.named_hosts = sorted({*job.named_hosts, *map(hostname_of, seeds)})
-    if not earlier:
-        job.searched = not (seeds or job.domains or job.replay)
+    if not earlier or came_to_nothing(store):
+        job.searched = not (seeds or job.replay) and all(map(is_public_suffix, job.domains))
     return job
 
 
@@ -133,14 +139,15 @@ def assemble(
     navigator = Navigator(relevance, load_strategies(strategy, context, job.searched), intake, errands)
     frontier.revive(everything=True)
     if read_meta(store.db, "scope") != scope.signature:
-        intake.add(store.take_refusals())
+        for entries in store.take_refusals():
+            intake.add(entries)
         write_meta(store.db, "scope", scope.signature)
     tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
     hops = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
     return kind(
         *(job, topic, config, rules, store, frontier, scope, traps, intake, navigator, errands),
         pacer=Pacer(rules.delay, settings.getfloat("DOWNLOAD_DELAY_JITTER"), tries, hops),
-        watch=Watch(0 if job.replay else config["FOCUSED_OUTAGE_WAIT"], rules.delay),
+        watch=Watch(0 if job.replay else config["FOCUSED_OUTAGE_WAIT"], rules.delay, store.last_origins(WITNESSES)),
         throttle=Throttle(settings.getint("CONCURRENT_REQUESTS"), config["FOCUSED_MAX_BYTES_PER_SECOND"]),
         languages=_languages_to_keep(job, topic, config),
         free_before=frontier.tally().free,

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from focused.crawl.loop import Crawl
-from focused.documents.urls import canonical
+from focused.documents.urls import canonical, is_public_suffix
 from focused.errors import Mistake
 from focused.frontier.entry import Entry
 from focused.relevance.topic import Topic
 from focused.seeds.lists import read_seeds
+from focused.store.database import read_meta
+from focused.store.writer import Store
 
 
 def given_seeds(argument: Any, topic: Topic) -> list[str]:
@@ -16,19 +18,31 @@ def given_seeds(argument: Any, topic: Topic) -> list[str]:
     return list(dict.fromkeys([*seeds, *(read_seeds(topic.seeds) if topic.seeds else [])]))
 
 
+def came_to_nothing(store: Store) -> bool:
+    """Whether the last run ended with no page at all, so that this one starts over."""
+    run = read_meta(store.db, "run")
+    return bool(run and run["ending"] and not run["tally"]["pages"])
+
+
 def sow(crawl: Crawl, seeds: list[str]) -> None:
     """A resumed crawl takes further seeds, and looks for none."""
+    job, again = crawl.job, came_to_nothing(crawl.store)
+    earlier = read_meta(crawl.store.db, "job") or {}
+    if not seeds and (again or job.domains != earlier.get("domains")):
+        homes = [domain for domain in job.domains if not is_public_suffix(domain)]
+        seeds = read_seeds(homes) if homes else []
     entries = [Entry(url, 1.0) for url in seeds]
-    if not entries and not crawl.frontier.load("sown"):
+    if not entries and (again or not crawl.frontier.load("sown")):
         entries = _found_seeds(crawl)
-    crawl.intake.add(entries)
+    if again:
+        crawl.frontier.requeue(crawl.intake.admit(entries))
+    else:
+        crawl.intake.add(entries)
     crawl.frontier.save("sown", True)
 
 
 def _found_seeds(crawl: Crawl) -> list[Entry]:
     job, searcher = crawl.job, crawl.errands.searcher
-    if job.domains:
-        return [Entry(url, 1.0) for url in read_seeds(job.domains)]
     if job.replay:
         return [Entry(url, 1.0) for source in job.replay for url in _first_pages(source)]
     if not searcher.available:

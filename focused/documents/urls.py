@@ -58,6 +58,19 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def twins_of(origin: str) -> list[str]:
+    """The other three origins that differ from it only by http, https and www."""
+    host = origin.partition("://")[2].removeprefix("www.")
+    return [
+        twin for start in ("https://", "https://www.", "http://", "http://www.") if (twin := start + host) != origin
+    ]
+
+
+def is_public_suffix(domain: str) -> bool:
+    """Such as `org` or `gov.bd`, under which the names are strangers'."""
+    return not suffix_list()(domain).domain
+
+
 def host_of(url: str) -> str:
     """`example.org:8443`: the unit of politeness, shared by twins."""
     return url.split("/", 3)[2].removeprefix("www.")

@@ -15,6 +15,7 @@ from scrapy.exceptions import CloseSpider
 from focused.crawl.ending import FREE_FETCHES_PER_PAGE, LEAST_FREE_FETCHES, Ending
 from focused.crawl.outage import GATEWAY_ERRORS
 from focused.crawl.upkeep import Upkeep
+from focused.documents.urls import origin_of
 from focused.frontier.base import Lease, Lull
 from focused.spiders.base import SLOT, FocusedSpider, spider_of
 
@@ -130,7 +131,8 @@ class Scheduler(BaseScheduler):
             crawl.ending = Ending.CLOSED_HOSTS if crawl.frontier.tally().waiting else Ending.EXHAUSTED
 
     async def _check_network(self) -> None:
-        came_back = await self.crawl.watch.wait_for_network(self._answers)
+        waiting = (entry for entry in self.crawl.frontier.best(500) if not self.crawl.scope.refusal(entry))
+        came_back = await self.crawl.watch.wait_for_network(self._answers, (origin_of(each.url) for each in waiting))
         if came_back:
             self.crawl.pacer.forgive()
             self.crawl.frontier.revive(everything=True)
@@ -149,7 +151,7 @@ class Scheduler(BaseScheduler):
     def _errand_done(self, error: BaseException | None) -> None:
         if error:
             try:
-                with self.crawl.writing():
+                with self.crawl.writing(files=False):
                     raise error
             except Exception:
                 logger.exception("A strategy or a search failed; the crawl goes on")

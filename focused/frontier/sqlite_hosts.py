@@ -32,6 +32,25 @@ class Hosts:
         for table in ("hosts", "sites", "addresses"):
             self.db.execute(f"UPDATE {table} SET active = 0 WHERE active")
 
+    def cool_after_kill(self, killed_at: float) -> None:
+        """Any host may have been asked after the last commit."""
+        self.db.execute(
+            "UPDATE hosts SET ready_at = max(ready_at, ?1 + max(crawl_delay, ?2)) WHERE crawl_delay OR ?2",
+            (killed_at, self.rules.delay),
+        )
+
+    def recount(self) -> None:
+        """Take each host's and site's pages from the record of fetches."""
+        self.db.execute(
+            """UPDATE hosts SET pages = counts.pages FROM
+               (SELECT host, count(DISTINCT key) AS pages FROM fetches WHERE page GROUP BY host) AS counts
+               WHERE host = name"""
+        )
+        self.db.execute(
+            """UPDATE sites SET pages = sums.pages
+               FROM (SELECT site, sum(pages) AS pages FROM hosts GROUP BY site) AS sums WHERE sums.site = name"""
+        )
+
     def refresh(self) -> None:
         for host in self.changed:
             if not self.db.execute(_FIND_BEST, (host,)).rowcount:

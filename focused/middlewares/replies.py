@@ -29,7 +29,7 @@ _REASONS = {
 
 def reply_of(response: Response) -> Reply:
     pairs = [(name, value) for name, values in response.headers.items() for value in values]
-    return Reply(response.status, pairs, response.body)
+    return Reply(response.status if 100 <= response.status <= 999 else 502, pairs, response.body)
 
 
 def retry_after(headers: dict[str, str]) -> float:
@@ -71,9 +71,9 @@ class ReplyMiddleware(Middleware):
             return response
         fetch.retry_after = retry_after(fetch.headers)
         if fetch.headers.get("cf-mitigated") == "challenge":
-            raise Refused(Reason.BOT_CHALLENGE, f"HTTP {response.status}")
+            raise Refused(Reason.BOT_CHALLENGE, f"HTTP {reply.status}")
         other = Reason.SERVER_ERROR if response.status >= 500 else Reason.HTTP_ERROR
-        raise Refused(_REASONS.get(response.status, other), f"HTTP {response.status}")
+        raise Refused(_REASONS.get(response.status, other), f"HTTP {reply.status}")
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if fetch := fetch_of(request):

@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured
 
 from focused.crawl.fetch import Fetch, Postponed
-from focused.documents.urls import origin_of
+from focused.documents.urls import canonical, origin_of, twins_of
 from focused.identity import robots_token
 from focused.middlewares.base import Middleware, fetch_of
 from focused.middlewares.replies import reply_of, retry_after
@@ -32,6 +32,7 @@ class RobotsMiddleware(Middleware):
         self.token = robots_token(crawler.settings)
         self._parsed: LRUCache[str, tuple[float, Robots, int]] = LRUCache(CACHED_CHARACTERS, lambda copy: copy[2])
         self._barred: TTLCache[str, tuple[Reason, str]] = TTLCache(10_000, 600)  # by a failure that will not pass soon
+        self._silent: TTLCache[str, None] = TTLCache(10_000, 600)
         self._fetching: dict[str, asyncio.Event] = {}
 
     async def process_request(self, request: Request) -> None:
@@ -46,7 +47,7 @@ class RobotsMiddleware(Middleware):
             raise Refused(*self._barred[origin])
         waited = not (robots := self._known(origin))
         if not robots:
-            robots = await self._obtain(origin, fetch)
+            robots = await self._obtain_or_detour(origin, fetch)
         fetch.crawl_delay = 0.0 if self.crawl.job.replay else robots.crawl_delay
         fetch.sitemaps, fetch.tdm_reserved = robots.sitemaps, robots.tdm_reserved
         # The request for robots.txt was one too: the page waits its turn in the frontier, where it holds no slot.
@@ -65,6 +66,19 @@ class RobotsMiddleware(Middleware):
             copy = self._parsed[origin] = (saved[0], Robots(saved[1], self.token), len(saved[1]) + 1000)
         return copy[1]
 
+    async def _obtain_or_detour(self, origin: str, fetch: Fetch) -> Robots:
+        """A link to a dead twin, such as a `www` name that does not exist, goes to the twin that answers."""
+        twin = None if fetch.entry.hops else next(filter(self._known, twins_of(origin)), None)
+        try:
+            if not (twin and origin in self._silent):
+                return await self._obtain(origin, fetch)
+        except Refused as refused:
+            if not twin or refused.reason not in NO_ANSWER:
+                raise
+            self._silent[origin] = None
+        fetch.headers = {"location": twin + fetch.entry.url.removeprefix(origin)}
+        raise Refused(Reason.REDIRECT)
+
     async def _obtain(self, origin: str, fetch: Fetch) -> Robots:
         if origin in self._fetching:
             await self._fetching[origin].wait()
@@ -81,7 +95,7 @@ class RobotsMiddleware(Middleware):
     async def _download(self, origin: str, fetch: Fetch) -> str:
         meta = {"on_behalf_of": fetch, "download_slot": SLOT, "download_maxsize": MAX_DOWNLOAD}
         try:
-            reply = reply_of(await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta)))
+            response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
         except IgnoreRequest:  # too many redirects
             return ""
         except Postponed:
@@ -94,7 +108,11 @@ class RobotsMiddleware(Middleware):
                 refused = Refused(Reason.ROBOTS_UNREACHABLE, refused.reason)
             fetch.host_failed = True
             raise refused from None
+        reply = reply_of(response)
         if is_unreachable(reply.status):
             fetch.host_failed, fetch.retry_after = True, retry_after(reply.header_map())
             raise Refused(Reason.ROBOTS_UNREACHABLE, f"HTTP {reply.status}")
-        return rules_text(reply.status, reply.body)
+        text, final = rules_text(reply.status, reply.body), canonical(response.url) or ""
+        if final.endswith("/robots.txt") and origin_of(final) in twins_of(origin):  # pages will go the same way
+            self.crawl.frontier.save(f"robots/{origin_of(final)}", [time.time(), text])
+        return text

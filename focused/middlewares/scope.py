@@ -1,10 +1,13 @@
 """Scope and the address guard, at the moment of the request."""
 
+import asyncio
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
 from focused.crawl.fetch import Fetch, Postponed
+from focused.documents.urls import canonical, host_of
 from focused.middlewares.base import Middleware, fetch_of
 from focused.network.dns import TTL, Resolver
 
@@ -35,7 +38,11 @@ class GuardMiddleware(Middleware):
         if refused := self.crawl.scope.guard.refusal(hostname, addresses):
             raise refused
         fetch: Fetch | None = fetch_of(request) or request.meta.get("on_behalf_of")
-        if not fetch or request.meta.get("redirect_times"):
+        if not fetch:
+            return
+        if request.meta.get("redirect_times"):  # of robots.txt, whose lease is too young to be given back
+            if host_of(canonical(request.url) or fetch.entry.url) == host_of(fetch.entry.url):
+                await asyncio.sleep(max(self.crawl.rules.delay, fetch.lease.crawl_delay))
             return
         if addresses:
             fetch.address = min(addresses)

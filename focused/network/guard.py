@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from focused.documents.urls import is_under
+from focused.documents.urls import is_public_suffix, is_under
 from focused.reasons import Reason, Refused
 
 _NAT64 = ip_network("64:ff9b::/96")
@@ -34,7 +34,10 @@ class Guard:
     """Hosts and domains that the user named are exempt."""
 
     def __init__(self, hosts: Iterable[str] = (), domains: Iterable[str] = (), allow_all: bool = False) -> None:
-        self.hosts, self.domains = {host.removeprefix("www.") for host in hosts}, list(domains)
+        self.hosts, self.domains = (
+            {host.removeprefix("www.") for host in hosts},
+            [d for d in domains if not is_public_suffix(d)],
+        )
         self.allow_all = allow_all
 
     def refusal(self, hostname: str, addresses: Iterable[str] = ()) -> Refused | None:

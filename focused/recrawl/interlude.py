@@ -12,10 +12,14 @@ from focused.store.writer import PAGES, Store
 def put_aside(store: Store) -> None:
     """Links that were already waiting are not new, so they wait on for a resume of the crawl itself."""
     db = store.db
-    write_meta(db, "before_recrawl", db.execute("SELECT pages, max(id) FROM tally, fetches").fetchone())
+    before = db.execute("SELECT pages, (SELECT ifnull(max(id), 0) FROM fetches) FROM tally").fetchone()
+    write_meta(db, "before_recrawl", before)
+    write_meta(db, "recrawl_from", before[1])
     db.execute("UPDATE links SET state = 'held' WHERE state IN ('waiting', 'leased', 'later')")
     db.execute("UPDATE hosts SET best = NULL, best_id = NULL")
     db.execute("UPDATE tally SET pages = 0, kept = 0")
+    for table in ("hosts", "sites"):  # the caps count this run's pages
+        db.execute(f"UPDATE {table} SET pages = 0")
 
 
 def conclude(store: Store) -> None:
@@ -29,6 +33,7 @@ def conclude(store: Store) -> None:
     db.execute("UPDATE links SET state = 'waiting' WHERE state = 'held'")
     frontier.hosts.changed.update(host for (host,) in db.execute("SELECT name FROM hosts"))
     frontier.prepare()
+    frontier.hosts.recount()
     [(new_pages,)] = db.execute(
         "SELECT count(*) FROM (SELECT min(id) AS first FROM fetches WHERE page GROUP BY key) WHERE first > ?",
         (last_fetch,),

@@ -10,7 +10,7 @@ import orjson
 from focused.documents.urls import host_of, key_of
 from focused.frontier.base import simhash_blocks
 from focused.frontier.entry import Entry
-from focused.recrawl.schedule import History, text_digest
+from focused.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from focused.store.database import read_meta, unsigned, write_meta
 from focused.store.writer import PAGES, Store
 
@@ -53,17 +53,20 @@ class Ledger:
     def due(self, everything: bool) -> list[Entry]:
         """The likeliest to have changed first. Their scores are above those of any new link."""
         now, entries = time.time(), []
-        for url, misses, depth, parent, anchor, reason, _, *history in self.db.execute(
-            """SELECT watched.url, misses, depth, parent, anchor, reason, max(id), visited_at, visits, changes, watched
-               FROM watched JOIN fetches USING (key) WHERE NOT gone AND status = 200 GROUP BY key ORDER BY visited_at"""
+        for url, gone, misses, depth, parent, anchor, reason, _, *history in self.db.execute(
+            """SELECT watched.url, gone, misses, depth, parent, anchor, reason, max(id),
+                      visited_at, visits, changes, watched
+               FROM watched JOIN fetches USING (key) WHERE status = 200 GROUP BY key ORDER BY visited_at"""
         ):
-            if everything or misses or History(*history).due_at <= now:
-                score = 1 + History(*history).chance_of_change(now) / 2
+            past = History(*history)
+            due_at = past.visited_at + LONGEST_INTERVAL if gone else now if misses else past.due_at
+            if everything or due_at <= now:
+                score = 1 + (0 if gone else past.chance_of_change(now) / 2)
                 entries.append(Entry(url, score, depth, parent, anchor, listing=reason == "listing"))
         return sorted(entries, key=lambda entry: -entry.score)
 
     def row(self, url: str) -> sqlite3.Row | None:
-        cursor = self.db.execute("SELECT * FROM watched WHERE key = ? AND NOT gone", (key_of(url),))
+        cursor = self.db.execute("SELECT * FROM watched WHERE key = ?", (key_of(url),))
         cursor.row_factory = sqlite3.Row
         row: sqlite3.Row | None = cursor.fetchone()
         return row
@@ -88,7 +91,10 @@ class Ledger:
 
     def remove(self, row: sqlite3.Row, detail: str, watch_on: bool = False) -> None:
         """Its line leaves `pages.jsonl`, and its text may be kept under another URL."""
-        self.db.execute("UPDATE watched SET kept = 0, gone = ? WHERE key = ?", (not watch_on, row["key"]))
+        self.db.execute(
+            "UPDATE watched SET kept = 0, gone = ?, visited_at = ?, etag = NULL, last_modified = NULL WHERE key = ?",
+            (not watch_on, time.time(), row["key"]),
+        )
         if row["kept"]:
             self.note(row["url"], Change.GONE, detail)
             versions = self.db.execute("SELECT simhash FROM fetches WHERE key = ? AND reason IS NULL", (row["key"],))

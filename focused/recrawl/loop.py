@@ -3,6 +3,7 @@
 import sqlite3
 from array import array
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +25,10 @@ class Recrawl(Crawl):
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.store)
+
+    @property
+    def has_failed(self) -> bool:
+        return self.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE) or (self.failures > 0 and not self.pages)
 
     def validators(self, url: str) -> dict[str, str]:
         """The headers of a conditional request."""
@@ -87,6 +92,8 @@ class Recrawl(Crawl):
         elif fetch.reason is Reason.REDIRECT:
             if fetch.reply and fetch.reply.status in _MOVED_FOR_GOOD and key_of(fetch.detail) != row["key"]:
                 self.ledger.remove(row, f"moved to {fetch.detail}")
+                if not ((target := self.ledger.row(fetch.detail)) and target["kept"]):  # it may have been a duplicate
+                    self.frontier.requeue([replace(fetch.entry, url=fetch.detail, hops=fetch.entry.hops + 1)])
         elif fetch.judgement or fetch.reason in (Reason.UNCHANGED, Reason.LISTING):
             self.ledger.visited(row, changed, _digest(fetch), fetch.headers)
             if fetch.reason in _NO_LONGER_WANTED and row["kept"]:

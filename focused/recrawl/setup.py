@@ -18,7 +18,6 @@ from focused.recrawl.interlude import conclude, put_aside
 from focused.recrawl.ledger import Ledger
 from focused.recrawl.loop import Recrawl
 from focused.relevance.topic import Topic
-from focused.store.database import read_meta, write_meta
 from focused.store.reader import CrawlFolder, find_folder
 from focused.store.writer import Store
 
@@ -49,14 +48,12 @@ def open_recrawl(arguments: Mapping[str, Any], settings: BaseSettings) -> Recraw
         hosts = [*job.named_hosts, *map(hostname_of, seeds)]
         job = replace(job, **{"max_pages": budget, "max_kept": 0, **fields}, named_hosts=hosts, searched=False)
         put_aside(store)
-        write_meta(store.db, "recrawl_from", read_meta(store.db, "before_recrawl")[1] or 0)
         frontier = SqliteFrontier(store.db, rules_for(job, config, settings))
         # The crawl's strategy follows new links, but it sets off on no search of its own.
         quiet = settings.copy()
         quiet.set("FOCUSED_SEARCH", "none", "cmdline")
         crawl = assemble(job, topic, config["FOCUSED_STRATEGY"] or job.strategy, store, frontier, quiet, Recrawl)
-        frontier.requeue(due)
-        crawl.intake.add(Entry(url, 1.0) for url in seeds)
+        frontier.requeue([*crawl.intake.admit(Entry(url, 1.0) for url in seeds), *due])
         crawl.commit()
     except BaseException:
         store.close()

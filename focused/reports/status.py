@@ -88,7 +88,7 @@ def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool 
     if recrawl and status.changes:
         idle = not status.changes.visited and status.ending is Ending.REFRESHED
         yield (
-            "No page was due or could be had."
+            "No page was due, or none that was due could be had."
             if idle
             else f"The recrawl ended after {_duration(seconds)}: {why_it_ended(status)}."
         )
@@ -97,7 +97,8 @@ def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool 
         return
     if not status.tally.pages and status.ending is not Ending.STOPPED:
         yield "error: no page could be fetched."
-        yield from (f"  {failure}" for failure in status.failures)
+        closed = [f"{host}: {reason.meaning}; try later" for host, reason in status.closed_hosts.items()]
+        yield from (f"  {failure}" for failure in status.failures or closed[:SHOWN])
         return
     if not new_pages and status.ending in (Ending.BUDGET, Ending.ENOUGH_KEPT, Ending.EXHAUSTED):
         yield f"This crawl is already complete: {why_it_ended(status)}."

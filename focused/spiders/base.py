@@ -67,7 +67,7 @@ class FocusedSpider(Spider):
     async def fetched(self, response: Response) -> AsyncIterator[Any]:
         fetch: Fetch = response.meta["fetch"]
         try:
-            with self.crawl.writing():
+            with self.crawl.writing(files=False):
                 await self.crawl.digest(fetch)
         except Exception as error:  # noqa: BLE001 - one bad page never ends a crawl
             self._refuse(fetch, error)

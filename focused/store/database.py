@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from focused.errors import Mistake
+from focused.errors import Failure, Mistake
 from focused.store.schema import FORMAT, SCHEMA
 
 DATABASE = "crawl.sqlite"
@@ -17,6 +17,8 @@ CACHE_KIB = 64 * 1024
 def open_database(folder: Path, write: bool = False) -> sqlite3.Connection:
     """A writer's changes gather in one transaction until it commits. Readers never wait for it."""
     path = folder / DATABASE
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise Failure(f"this Python has SQLite {sqlite3.sqlite_version}, and 3.35 or later is needed")
     if not path.is_file() and any(folder.glob(f"{WORKERS}/*/{DATABASE}")):
         raise Mistake(f"{folder} holds the files of workers that share a crawl; first run: scrapy merge {folder}")
     if not write and not path.is_file():

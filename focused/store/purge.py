@@ -1,5 +1,6 @@
 """Removing every trace of a domain from a crawl's folder. A resume does not fetch it again."""
 
+import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,6 +11,8 @@ from focused.documents.urls import hostname_of, is_under
 from focused.recrawl.interlude import conclude
 from focused.store.database import open_database, read_meta, write_meta
 from focused.store.writer import FORMS, PAGES, Store
+
+logger = logging.getLogger(__name__)
 
 
 def purge(folder: Path, domain: str) -> int:
@@ -32,9 +35,11 @@ def purge(folder: Path, domain: str) -> int:
         for (name,) in db.execute("SELECT DISTINCT warc FROM fetches WHERE warc NOT NULL AND purged(url)").fetchall():
             if (folder / name).exists():
                 store.files.rewrite(name, _records(db, folder / name))
+            else:
+                logger.warning("%s has been moved away, and still holds pages of %s", name, domain)
         for table in ("fetches", "refusals", "links", "simhashes", "watched", "changes"):
             db.execute(f"DELETE FROM {table} WHERE purged(url)")
-        db.execute("DELETE FROM forms WHERE purged(CAST(record AS TEXT) ->> 'url')")
+        db.execute("DELETE FROM forms WHERE purged(json_extract(CAST(record AS TEXT), '$.url'))")
         db.execute("DELETE FROM notes WHERE name LIKE '%/http%' AND purged(substr(name, instr(name, '/') + 1) || '/')")
         db.execute("DELETE FROM notes WHERE name LIKE 'relevance/%'")  # it holds passages of the best pages
         db.execute("DELETE FROM meta WHERE name = 'lexicon'")

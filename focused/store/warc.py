@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import zlib
 from base64 import b32encode
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -93,8 +94,8 @@ def timestamp(when: float) -> str:
 def is_warc(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(4096)
-    with contextlib.suppress(isal_zlib.error):
-        start = isal_zlib.decompressobj(31).decompress(start, 100)
+    with contextlib.suppress(zlib.error):
+        start = zlib.decompressobj(31).decompress(start, 100)
     return start.lstrip().startswith(b"WARC/")
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import orjson
 from filelock import FileLock, Timeout
 
 from focused.crawl.fetch import Fetch
-from focused.documents.urls import host_of, key_of, site_of
+from focused.documents.urls import host_of, key_of, origin_of, site_of
 from focused.errors import Mistake
 from focused.frontier.entry import Entry
 from focused.reasons import Refused
@@ -86,10 +86,17 @@ class Store:
             [(key_of(e.url), e.url, r.reason, r.detail, e.score, e.depth, e.parent, e.anchor) for e, r in refusals],
         )
 
-    def take_refusals(self) -> list[Entry]:
-        """Forget the refused links, to judge them anew."""
-        rows = self.db.execute("DELETE FROM refusals RETURNING url, score, depth, parent, anchor")
-        return [Entry(*row) for row in rows]
+    def take_refusals(self) -> Iterator[list[Entry]]:
+        """Forget the refused links, to judge them anew, a range of keys at a time."""
+        for low in range(-1 << 63, 1 << 63, 1 << 56):
+            query = "DELETE FROM refusals WHERE key BETWEEN ? AND ? RETURNING url, score, depth, parent, anchor"
+            if entries := [Entry(*row) for row in self.db.execute(query, (low, low + (1 << 56) - 1))]:
+                yield entries
+
+    def last_origins(self, count: int) -> list[str]:
+        """Those that answered last, in earlier runs."""
+        rows = self.db.execute("SELECT url FROM fetches WHERE status < 500 ORDER BY id DESC LIMIT 200")
+        return list(dict.fromkeys(origin_of(url) for (url,) in rows))[:count]
 
     def forget_refusal(self, url: str) -> None:
         self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(url),))

@@ -19,6 +19,7 @@ def test_each_failure_has_its_reason_and_none_ends_the_crawl(web, crawl):
         "gone": (reply(410), "not_found"),
         "denied": (reply(403), "forbidden"),
         "teapot": (reply(418), "http_error"),
+        "absurd": (reply(10**20), "server_error"),
         "crash": (reply(500), "server_error"),
         "challenge": (reply(403, cf_mitigated="challenge"), "bot_challenge"),
         "reset": (lambda request: None, "connection_error"),
@@ -120,7 +121,7 @@ def test_a_strategy_that_fails_costs_one_page(web, crawl):
         "from focused.strategies.bfs import BreadthFirst\n"
         "class Moody(BreadthFirst):\n"
         "    def visit(self, page):\n"
-        "        assert 'bad' not in page.entry.url\n"
+        "        if page.entry.url.endswith('bad'): raise TimeoutError\n"
         "        return super().visit(page)\n"
     )
     web.pages = {f"{A}/": page("/bad", "/good"), f"{A}/bad": page(), f"{A}/good": page()}
@@ -140,3 +141,38 @@ def test_a_strategy_with_odd_scores_and_state_still_crawls(web, crawl):
     web.pages = {f"{A}/": page("/a"), f"{A}/a": page()}
     result = crawl("FOCUSED_STRATEGY=odd.Odd")
     assert (len(result.kept), result.said.count("is no plain data")) == (2, 1)
+
+
+def test_a_dead_twin_does_not_close_its_host(web, crawl):
+    www = "http://www.a.example.org"
+    web.pages = {f"{A}/": page(f"{www}/x|Birds", f"{www}/y|Birds", "/z"), f"{www}/robots.txt": lambda request: None}
+    web.otherwise = lambda url: page()
+    result = crawl()
+    assert (result.kept, result.reasons.keys() & result.kept) == ([f"{A}/", f"{A}/x", f"{A}/y", f"{A}/z"], set())
+
+
+def test_one_host_going_down_is_no_outage(web, crawl):
+    def last_words(request):
+        answer = page("/x|Birds", "/y|Birds", f"{B}/|More")
+        web.pages |= dict.fromkeys([f"{A}/x", f"{A}/y", f"{A}/robots.txt"], lambda request: None)
+        return answer
+
+    web.pages = {f"{A}/": last_words, f"{B}/": page()}
+    result = crawl("FOCUSED_OUTAGE_WAIT=20", "CONCURRENT_REQUESTS=1", "FOCUSED_SHARK_INHERITED_WEIGHT=0")
+    assert f"{B}/" in result.kept
+
+
+def test_a_resume_without_a_network_says_so_and_exits_1(web, crawl):
+    web.pages[f"{A}/"] = page("/a", "/b")
+    crawl(max_pages=1)
+    web.stop()
+    result = crawl("FOCUSED_OUTAGE_WAIT=0.5")
+    web.start()
+    assert (result.status, "no host has answered" in result.said) == (1, True)
+
+
+def test_a_crawl_that_came_to_nothing_starts_over(web, crawl):
+    assert crawl(seeds=None, domains="typo.example.org").status == 1
+    web.pages[f"{A}/"] = in_turn(reply(403), page())
+    assert crawl(seeds=None, domains="a.example.org").status == 1
+    assert crawl(seeds=None).kept == [f"{A}/"]

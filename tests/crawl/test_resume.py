@@ -3,11 +3,12 @@ import resource
 import signal
 import sqlite3
 import time
+from itertools import pairwise
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from tests.support.web import A, B, page, slowly, wait_until
+from tests.support.web import A, B, in_turn, page, plain, slowly, wait_until
 
 
 def tree(web, size, seconds=0.03):
@@ -64,6 +65,7 @@ def test_a_folder_holds_one_crawl_at_a_time_and_of_one_kind(web, crawl):
     process.kill()
     process.wait()
     assert (second.status, "another crawl is running" in second.said) == (2, True)
+    assert "of the live web" in crawl(replay="demo").said
     for other in ({"topic": "taxes"}, {"spider": "fish"}):
         result = crawl(**other)
         assert (result.status, "holds a shark crawl on 'birds'" in result.said) == (2, True)
@@ -127,3 +129,13 @@ def test_steering_on_resume_applies_to_links_that_wait_and_to_those_refused(web,
     assert result.reasons == {f"{A}/skip": "excluded", f"{B}/x": "excluded"}
     result = crawl("FOCUSED_ALLOW=/sk[a-z]{1,2}$")
     assert result.reasons == {f"{B}/x": "excluded"}
+
+
+def test_crawl_delay_holds_across_a_kill(web, crawl):
+    web.pages = {f"{A}/robots.txt": plain("User-agent: *\nCrawl-delay: 3"), f"{A}/": in_turn(None, page())}
+    process = crawl.start()
+    wait_until(lambda: web.asked)
+    process.kill()
+    process.wait()
+    assert crawl().kept == [f"{A}/"]
+    assert min(b - a for a, b in pairwise(web.times())) >= 3

@@ -59,6 +59,7 @@ def test_public_addresses_and_named_hosts_pass():
     assert not guard.refusal("wiki.corp.test", ["10.0.0.1"])
     assert guard.refusal("other.test", ["93.184.216.34", "10.0.0.1"])
     assert guard.refusal("printer.localhost")
+    assert Guard([], ["org", "gov.bd"]).refusal("stranger.gov.bd", ["10.0.0.1"])
 
 
 def test_the_guard_holds_after_dns_and_on_every_redirect(web, serve, direct):

@@ -1,6 +1,6 @@
 import json
 
-from tests.support.web import A, B, html, page, prose, reply, slowly, wait_until
+from tests.support.web import A, B, html, in_turn, page, prose, reply, slowly, wait_until
 
 
 def recrawl(crawl, *settings, **arguments):
@@ -93,3 +93,28 @@ def test_a_recrawl_needs_a_crawl(crawl):
     result = recrawl(crawl, out="nowhere")
     assert (result.status, "not a crawl's folder" in result.said) == (2, True)
     assert not (crawl.folder / "nowhere").exists()
+
+
+def test_a_page_moves_to_its_copy_and_a_gone_one_returns_under_a_cap(web, crawl):
+    copy, back = page(), page()
+    web.pages = {
+        f"{A}/": page("/old|Birds", "/back|Birds", "/new"),
+        f"{A}/old": copy,
+        f"{A}/new": copy,
+        f"{A}/back": back,
+    }
+    crawl("FOCUSED_MAX_PAGES_PER_HOST=4")
+    web.pages |= {f"{A}/old": reply(301, Location="/new"), f"{A}/back": reply(404)}
+    recrawl(crawl, "FOCUSED_MAX_PAGES_PER_HOST=4")
+    assert set(texts(recrawl(crawl))) == {"/", "/new"}
+    web.pages[f"{A}/back"] = back
+    assert changes(recrawl(crawl, "FOCUSED_RECRAWL_ALL=1")) == {"/back": "new"}
+
+
+def test_a_recrawl_that_reaches_nothing_fails_and_harms_nothing(web, crawl):
+    web.pages = {f"{A}/robots.txt": reply(200, "User-agent: *\nDisallow: /"), f"{B}/": in_turn(page(), reply(500))}
+    crawl()
+    recrawl(crawl)
+    crawl(seeds=B)
+    result = recrawl(crawl)
+    assert (result.status, result.kept) == (1, [f"{B}/"])
