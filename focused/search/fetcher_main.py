@@ -14,7 +14,6 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import Response
 from scrapy.settings import Settings
-from scrapy.utils.misc import load_object
 
 from focused.addon import COMPONENTS, wire
 from focused.config import read_config
@@ -77,18 +76,10 @@ def main() -> None:
     frontier = SqliteFrontier(store.db, rules_for(job, read_config(settings), settings))
     topic = Topic("any page", "any page")
     crawl: Crawl = assemble(job, topic, SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, settings)
-    for path in (
-        *settings.getdict("DOWNLOADER_MIDDLEWARES"),
-        *settings.getdict("ITEM_PIPELINES"),
-        settings["SCHEDULER"],
-    ):
-        load_object(path)  # now, while there is time
-    if entries := read_entries():
-        crawl.intake.add(entries)
-        crawler = process.create_crawler(LiveSpider)
-        crawler.signals.connect(listen, signals.spider_opened)
-        process.crawl(crawler, crawl=crawl)
-        process.start()
+    crawler = process.create_crawler(LiveSpider)
+    crawler.signals.connect(listen, signals.spider_opened)
+    process.crawl(crawler, crawl=crawl)
+    process.start()
 
 
 if __name__ == "__main__":

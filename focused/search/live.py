@@ -33,6 +33,7 @@ class LiveSearch:
         self.fetched = 0
         self.error = ""
         self.cancelled = False
+        self._fetching = True
         self._weights = Weights(question.query)
         self._found: list[tuple[Hit, Candidate]] = []
 
@@ -52,6 +53,7 @@ class LiveSearch:
                 deadline.cancel()
                 self._stop()
             asking.join()
+            self._fetching = False
             if self._fetcher.process.returncode > 0:
                 self.error = "the pages could not be fetched, as the crawler failed"
             elif not self.cancelled:
@@ -62,9 +64,9 @@ class LiveSearch:
         self._stop()
 
     def hits(self) -> list[Hit]:
-        """So far, the best first."""
-        found = list(self._found)
-        scores = self._ranker.rerank(self.question.query.text, [pair[1] for pair in found], self.question.profession)
+        """So far, the best first. The encoder waits until all have come, so that it holds none up."""
+        hasty, found, question = self._fetching, list(self._found), self.question
+        scores = self._ranker.rerank(question.query.text, [pair[1] for pair in found], question.profession, hasty)
         hits = [replace(hit, score=score) for (hit, _), score in zip(found, scores, strict=True)]
         return sorted(hits, key=lambda hit: -hit.score)
 

@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -58,13 +59,15 @@ class Ranker:
         """Load the encoder ahead of the first search."""
         self.rerank("ready", [Candidate("ready", "", None, 1)], None)
 
-    def rerank(self, query: str, candidates: Sequence[Candidate], profession: Profession | None) -> list[float]:
-        """A new score for each, from 0 to 1."""
+    def rerank(
+        self, query: str, candidates: Sequence[Candidate], profession: Profession | None, hasty: bool = False
+    ) -> list[float]:
+        """A new score for each, from 0 to 1. A `hasty` one does without the encoder."""
         if not candidates:
             return []
         scores, most = _shares([candidate.score for candidate in candidates]), 1.0
-        with self._turn:
-            by_meaning = self._can_read(query, candidates)
+        with nullcontext() if hasty else self._turn:
+            by_meaning = not hasty and self._can_read(query, candidates)
             if profession:
                 # Under the root, being in the field counts for much, and being at its very centre for little more.
                 scores += PROFESSION_WEIGHT * np.sqrt(self._suitability(profession, candidates, by_meaning))
