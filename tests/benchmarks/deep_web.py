@@ -4,9 +4,11 @@ python -m tests.benchmarks.deep_web --seeds 1 2 3
 """
 
 import argparse
+import gc
 import json
 import lzma
 import sys
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from statistics import mean
@@ -50,12 +52,28 @@ VARIANTS = {
 }
 
 
+class Remembering:
+    """A relevance model that judges each page and text once, so that all variants of a crawl see the same scores."""
+
+    def __init__(self, model):
+        self.model, self.judged = model, {}
+        self.similarity = cache(lambda text: model.similarities([text])[0])
+
+    def judge(self, document):
+        if document.url not in self.judged:
+            self.judged[document.url] = self.model.judge(document)
+        return self.judged[document.url]
+
+    def similarities(self, texts):
+        return list(map(self.similarity, texts))
+
+
 class Web:
     def __init__(self, seed):
         with lzma.open(SHARED / "sets/forms/pages.jsonl.xz", "rt", encoding="utf-8") as lines:
             forms = deep.real_forms(map(json.loads, lines))
         self.generated = deep.DeepWeb(deep.subjects_of(SHARED / "webs/tasks.jsonl"), forms, seed)
-        self.fetch = cache(self.fetch)
+        self.fetch, self.context = cache(self.fetch), cache(self.context)
 
     def fetch(self, url):
         page = self.generated.pages.get(replay.key(url))
@@ -67,8 +85,12 @@ class Web:
         results = json.loads(reply.partition(b"\r\n\r\n")[2])["results"]
         return [Link(result["url"], result["title"], result["content"]) for result in results]
 
+    def context(self, topic):
+        context = context_for(topic, deep.BUDGET, can_search=True, FOCUSED_RELEVANCE="semantic")
+        return replace(context, relevance=Remembering(context.relevance))
+
     def crawl(self, topic, changes=(), rankers=None):
-        strategy = DeepWeb(context_for(topic, deep.BUDGET, can_search=True, FOCUSED_RELEVANCE="semantic"))
+        strategy = DeepWeb(self.context(topic))
         for change in changes:
             change(strategy)
         if rankers:
@@ -90,11 +112,11 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--only", default="", help="the variants whose name contains this")
     args = parser.parse_args()
+    gc.set_threshold(100_000)  # the parsed pages all stay, so collecting is wasted
     rows = {variant: [] for variant in VARIANTS if args.only in variant}
     for seed in args.seeds:
         web = Web(seed)
         for variant, figures in rows.items():
             figures += web.figures(variant)
-    for variant, figures in rows.items():
-        half, whole = map(mean, zip(*figures, strict=True))
-        print(f"{variant:20} reached in 250 pages={half:.3f} in 500 pages={whole:.3f}")
+            half, whole = map(mean, zip(*figures, strict=True))
+            print(f"means to seed {seed}: {variant:20} in 250 pages={half:.3f} in 500 pages={whole:.3f}", flush=True)

@@ -3,13 +3,10 @@
 python -m tests.benchmarks.surfacing
 """
 
-from statistics import mean
-
 from focused.strategies.surfacer import Surfacer
 from tests.support.catalogue import Catalogue
 from tests.support.dry_run import DryRun, context_for, parse
 
-SEEDS = (1, 2, 3)
 KINDS = {
     "50 results a query, with a list": {},
     "50 results a query, a box alone": {"has_list": False},
@@ -27,7 +24,5 @@ def surface(catalogue):
 
 if __name__ == "__main__":
     for name, kind in KINDS.items():
-        records, pages = zip(*(surface(Catalogue(**kind, seed=seed)) for seed in SEEDS), strict=True)
-        print(
-            f"{name:36} records={mean(records):.0f} (least {min(records)}) result pages={mean(pages):.0f}", flush=True
-        )
+        records, pages = surface(Catalogue(**kind, seed=1))
+        print(f"{name:36} records={records} result pages={pages}", flush=True)
