@@ -36,16 +36,16 @@ class LiveSearch:
         self._fetching = True
         self._weights = Weights(question.query)
         self._found: list[tuple[Hit, Candidate]] = []
+        self._waiting: dict[str, Hit] = {}  # by the provider's words, in the order of the queues
 
     def run(self, on_hit: Callable[[Hit], None] = lambda hit: None) -> None:
         asking, deadline = threading.Thread(target=self._ask, daemon=True), threading.Timer(DEADLINE, self._stop)
-        answered = set()
         with closing(self._fetcher):
             try:
                 asking.start()
                 deadline.start()
                 for page in self._fetcher.pages():
-                    answered.add(page["anchor"])
+                    self._waiting.pop(page["anchor"], None)
                     self.fetched += 1
                     if hit := self._add(page, self.links.get(page["anchor"], Link(page["url"]))):
                         on_hit(hit)
@@ -57,18 +57,18 @@ class LiveSearch:
             if self._fetcher.process.returncode > 0:
                 self.error = "the pages could not be fetched, as the crawler failed"
             elif not self.cancelled:
-                self._add_unfetched([link for url, link in self.links.items() if url not in answered])
+                self._add_unfetched([self.links[url] for url in self._waiting])
 
     def cancel(self) -> None:
         self.cancelled = True
         self._stop()
 
     def hits(self) -> list[Hit]:
-        """So far, the best first. The encoder waits until all have come, so that it holds none up."""
+        """So far: the best first, then the links that still wait. The encoder holds none up; it reads at the end."""
         hasty, found, question = self._fetching, list(self._found), self.question
         scores = self._ranker.rerank(question.query.text, [pair[1] for pair in found], question.profession, hasty)
         hits = [replace(hit, score=score) for (hit, _), score in zip(found, scores, strict=True)]
-        return sorted(hits, key=lambda hit: -hit.score)
+        return sorted(hits, key=lambda hit: -hit.score) + (list(self._waiting.values()) if hasty else [])
 
     def _stop(self) -> None:
         self._searcher.close()
@@ -93,7 +93,11 @@ class LiveSearch:
         found = self._searcher.search(words, count)
         if new := [link for link in found if link.url not in self.links][: self._limit - len(self.links)]:
             self.links |= {link.url: link for link in new}
-            self._fetcher.send(self._weights.queued(new))
+            queued = self._weights.queued(new)
+            for url, _ in queued:
+                page = {"url": url, "title": self.links[url].anchor, "text": self.links[url].context}
+                self._waiting[url] = replace(hit_of(page, self._weights.highlighter, 0), unfetched="it waits its turn")
+            self._fetcher.send(queued)
         return len(found)
 
     def _add(self, page: dict[str, Any], link: Link, unfetched: str = "") -> Hit | None:

@@ -22,6 +22,7 @@ from focused.ui.site import folder_named, site, visitor
 blueprint = Blueprint("search", __name__)
 
 PATIENCE = 1.0  # seconds for which a request indexes; the page then shows what there is, and asks again
+LIVE_POLL = 150  # milliseconds
 HISTORY_PAGE = 50
 FILTERS = tuple(asdict(Filters()))
 PARAMETERS = ("q", "crawl", "web", "live", "personal", "any", *FILTERS)
@@ -59,7 +60,7 @@ def _from_web(question: Question) -> Response | str:
         if run := searches.find(args.get("live", ""), question, log):
             running = run.thread.is_alive()
             reply = engine.from_hits(question, run.search.hits())
-            return _page(question, reply, live=run.search, running=running, poll=250 * running)
+            return _page(question, reply, live=run.search, running=running, poll=LIVE_POLL * running)
         if logged := engine.from_web_log(question, log):
             return _page(question, logged)
     if not engine.can_search_web:

@@ -14,11 +14,12 @@ from statistics import median
 
 import requests
 
+from focused.ui.search_pages import LIVE_POLL
 from tests.support.pages import serving
 from tests.support.providers import Hit, Searxng
 from tests.support.web import Web, page, reply, slowly
 
-LINKS, LATENCY, POLL = 100, 0.2, 0.25
+LINKS, LATENCY, POLL = 100, 0.2, LIVE_POLL / 1000
 
 
 def delayed(provider):
@@ -28,20 +29,21 @@ def delayed(provider):
 
 
 def one_search(browser, address, options):
-    """Seconds until the first fetched page is shown, until all are, and for the repeat."""
+    """Seconds until the first links are shown, the first fetched page, and all; and for the repeat."""
     time.sleep(options.pause)
-    began, first = time.monotonic(), None
+    began, listed, first = time.monotonic(), None, None
     shown = browser.get(f"{address}/search?q=heron&web=1&refresh=1")
     while 'aria-busy="true"' in shown.text:
         time.sleep(POLL)
         shown = browser.get(shown.url)
-        first = first or ("<cite>" in shown.text and time.monotonic() - began)
+        listed = listed or ("<cite>" in shown.text and time.monotonic() - began)
+        first = first or (re.search(r">[1-9]\d* of \d+ links", shown.text) and time.monotonic() - began)
     whole, began = time.monotonic() - began, time.monotonic()
     again = browser.get(f"{address}/search?q=heron&web=1")
     repeat = time.monotonic() - began
     assert "From your log" in again.text
     assert re.search(rf'id="total">{LINKS} results', again.text)
-    return first, whole, repeat
+    return listed, first, whole, repeat
 
 
 def main():
@@ -68,9 +70,8 @@ def main():
             server.site.live_searches.stand_by()
         print(f"load average {os.getloadavg()[0]:.1f}")
         runs = [one_search(requests.Session(), server.address, options) for _ in range(options.runs)]
-    for name, times in zip(
-        ("first results", "all results", "repeat from the log"), zip(*runs, strict=True), strict=True
-    ):
+    names = ("first links", "first fetched page", "all results", "repeat from the log")
+    for name, times in zip(names, zip(*runs, strict=True), strict=True):
         print(f"{name:20} median {median(times):.3f} s, from {min(times):.3f} to {max(times):.3f}")
     fetched = [hit for hit in web.hits if not hit.url.endswith("robots.txt")]
     assert len(fetched) == LINKS * options.runs

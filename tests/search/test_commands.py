@@ -1,10 +1,14 @@
 import json
 import re
 import signal
+import subprocess
 
 import pytest
 import requests
 
+from focused.fetching import child_command
+from focused.search.accounts import Accounts
+from focused.search.people import People
 from tests.support.folders import CLASSES, append_pages, filler, record
 from tests.support.providers import Hit, Searxng
 from tests.support.web import A, page, wait_until
@@ -69,3 +73,9 @@ def test_the_server_starts_on_loopback_and_stops_on_a_signal(crawl):
     assert "choose another with --port" in crawl.command("ui", "--port", address[1], *OFFLINE).said
     process.send_signal(signal.SIGTERM)
     assert crawl.finish(process).status == 0
+
+
+def test_the_owner_is_appointed_from_the_terminal(crawl):
+    command, environment = child_command("ui", "--owner", "ada", *OFFLINE)
+    subprocess.run(command, env=environment, cwd=crawl.folder, input=b"long enough\r\n", check=True)
+    assert Accounts(People(crawl.folder / "crawls")).verify("Ada", "long enough").owner

@@ -119,11 +119,12 @@ def test_web_results_appear_as_they_arrive_and_repeat_from_the_log(web, visit):
     web.pages = {f"{A}/": page(title="Early egret"), f"{B}/": lambda request: released.wait(120) and late}
     with Searxng([Hit(f"{A}/", "Egret heron"), Hit(f"{B}/", "Egret")]) as provider:
         search(tab := visit(**provider.settings), "egret")
-        expect(titles(tab)).to_have_text(["Early egret"])
+        expect(titles(tab)).to_have_text(["Early egret", "Egret"])
+        expect(tab.locator(".hits li").last).to_contain_text("it waits its turn")
         expect(tab.locator(".summary")).to_contain_text("1 of 2 links fetched")
         released.set()
         expect(tab.get_by_role("link", name="Refresh")).to_be_visible()
-        expect(titles(tab)).to_have_count(2)
+        expect(titles(tab).filter(has_text="Late egret")).to_be_visible()
 
         tab.goto("/")
         tab.get_by_role("switch", name="Search the web").check()
