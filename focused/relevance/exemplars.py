@@ -10,8 +10,8 @@ from focused.relevance.passages import Passages
 
 MAX_PAGES = 24  # in each group; a later example replaces the earliest
 EXAMPLE_WEIGHT = 3.0  # against a typical page that the crawl found
-ENTRY_MATCH, STAYING_MATCH = 0.6, 0.48  # with the user's words, to join the best and to stay among them
-MAX_MATCH = 1.3  # a page that is stuffed with the topic's words weighs no more than this allows
+ENTRY_MATCH, STAYING_MATCH = 0.55, 0.45  # with the user's words, to join the best and to stay among them
+MAX_MATCH = 1.0  # an overview that is full of the topic's words weighs no more than a typical page
 RENEWAL = 50  # candidates, after which the oldest of the best gives up its place
 SAME_PAGE = 0.85  # the cosine in words from which a page adds nothing to the best
 

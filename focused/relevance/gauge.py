@@ -10,7 +10,7 @@ from focused.relevance.space import Space
 OWN, LEARNT, AGAINST = range(3)  # the axes: the user's words, the best pages so far, and the counterexamples
 BACKGROUND_MEMORY = 300  # pages
 TYPICAL_PAGES = 3.0  # the space's typical level counts as this many of the best pages
-MAX_LEVEL = 1.5  # times the typical one
+MAX_LEVEL = 1.1  # times the typical one
 LEAST_SPREAD = 0.25  # of the distance at which the best pages lie along the axis that they themselves set
 
 

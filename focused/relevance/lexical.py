@@ -1,5 +1,6 @@
 """The space of words: stems and the topic's phrases, weighted much as BM25 weights them. It needs no download."""
 
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,13 +22,15 @@ TITLE_REPEATS = 3
 SATURATION = 1.2  # occurrences, in a text of usual length, at which a word has about half its full weight
 SHORT_LENGTH, USUAL_LENGTH = 40, 300  # terms
 RARE = 0.02  # no word counts as rarer than on this share of pages
-EMPHASIS = 2.5  # how strongly the rarer of the topic's terms outweigh the others
+MAX_NARROWNESS = 5  # terms
+EMPHASIS, MAX_EMPHASIS = 0.8, 2.5  # how strongly a topic's rarer terms outweigh the others, by its narrowness
 FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
 LEARNT_POWER = 0.5  # under 1, the lesser learnt words count for a link too
 LENGTH_POWER = 0.75  # how much a short text's other words dilute those that match
 _REMEMBERED_TERMS = 100_000
+_ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
 
 
 class _Dimensions(dict[str, int]):
@@ -50,6 +53,8 @@ class Words:
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         self.size = len(own)  # of the topic, in terms
+        parts = _ALTERNATIVES.split(topic.description)  # several terms narrow a topic, unless they are alternatives
+        self.narrowness = min(max(len(list(stems(part, language))) for part in parts), MAX_NARROWNESS)
         # Few pages hold every one of several terms, and a single mention of a single term says little.
         self.baseline = 0.0
         self.typical, self._in_passing = (0.68, 0.5) if self.size == 1 else (0.45, 0.25)
@@ -84,7 +89,7 @@ class Words:
 
     def topic(self) -> Vectors:
         weights = self._own.copy()
-        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** EMPHASIS
+        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** min(EMPHASIS * self.narrowness, MAX_EMPHASIS)
         weights /= max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
         return weights
 

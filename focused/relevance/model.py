@@ -27,11 +27,11 @@ LEARNT_WEIGHT = {"semantic": 1.1, "lexical": 2.2}  # likeness to the best pages,
 TRUSTED_PAGES = 10  # so many of the best pages earn half of that trust
 MAX_SHORTFALL = 0.25  # of a page's measure under its match with the user's words
 AGAINST_RANGE = (0.15, 0.6)  # the likeness to the counterexamples over which a page's measure falls to nothing
-OFF_TOPIC = 0.3  # pages under this relevance make the background
+OFF_TOPIC, OFF_TOPIC_MATCH = 0.3, 0.3  # pages under this relevance and this match make the background
 MAX_CALIBRATION_PERIOD = 100  # pages
 
 # The share of words beside meanings.
-OWN_SHARE = 0.12  # in the match with the user's words, for each of the topic's first six terms
+OWN_SHARE = 0.12  # in the match with the user's words, for each step of the topic's narrowness
 BLURRED_SHARE = 4.0  # and more, by how little the best pages stand out in meaning
 MAX_OWN_SHARE = 0.8
 LEARNT_SHARE = 0.9  # in likeness to the best pages
@@ -125,7 +125,7 @@ class Model:
     def _learn(self, page: Exemplar, relevance: float) -> None:
         self.pages += 1
         self.words.count(page.vectors[-1], self.pages)
-        if relevance < OFF_TOPIC:
+        if relevance < OFF_TOPIC and page.match < OFF_TOPIC_MATCH:
             self.off_topic += 1
             for gauge, vector in zip(self.gauges, page.vectors, strict=True):
                 gauge.add_background(vector, self.off_topic)
@@ -152,8 +152,8 @@ class Model:
         """How much each space counts on each axis."""
         if self.name == "lexical":
             return np.ones((1, 3), np.float32)
-        meanings, terms = self.gauges[0], len(self._phrase(self.topic.description).split())
-        own = OWN_SHARE * min(terms, 6) + BLURRED_SHARE * max(meanings.space.typical - meanings.level, 0)
+        meanings = self.gauges[0]
+        own = OWN_SHARE * self.words.narrowness + BLURRED_SHARE * max(meanings.space.typical - meanings.level, 0)
         words = np.array([min(own, MAX_OWN_SHARE) if self.words.size else 0, LEARNT_SHARE, 0.5], np.float32)
         return np.array([1 - words, words])
 

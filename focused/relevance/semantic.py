@@ -15,6 +15,7 @@ TITLE_WEIGHT = 0.2  # against the lead, and against the body
 MAX_DESCRIPTION_WORDS = 100  # that are weighed one by one
 WHOLE_WEIGHT = 0.3  # the description as a sentence, against its words
 LEARNT_WEIGHT = 1.5  # for links: the best pages, once fully trusted, against the user's words
+BATCH = 1000  # texts, so that a huge page of links needs little memory
 FULL_MATCH = 0.6  # the cosine of a short text that names the topic
 
 
@@ -51,7 +52,10 @@ class Meanings:
         self._sought = unit(topic + LEARNT_WEIGHT * trust * unit(learnt))
 
     def similarities(self, texts: Sequence[str]) -> Vectors:
-        return self.embed(texts) @ self._sought / FULL_MATCH
+        cosines = np.zeros(len(texts), np.float32)
+        for start in range(0, len(texts), BATCH):
+            cosines[start : start + BATCH] = self.embed(texts[start : start + BATCH]) @ self._sought
+        return cosines / FULL_MATCH
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self._anchors.encode(texts, self._sought)

@@ -68,6 +68,11 @@ def test_a_menu_gains_nothing_by_standing_on_every_page():
     assert f"{A}/privacy" not in dry_run(site).run([f"{A}/1"], 20).pages
 
 
+def test_a_seed_stays_first_though_another_seed_points_to_it():
+    run = dry_run(lambda url: html("/2|Tax form", "/3|Birds")).run([f"{A}/1", f"{A}/2"], 2)
+    assert list(run.pages) == [f"{A}/1", f"{A}/2"]
+
+
 def test_it_tunnels_through_the_kind_of_index_that_has_led_to_the_topic():
     def site(url):
         if url == f"{A}/":

@@ -76,7 +76,7 @@ def test_fish_parks_links_beyond_its_depth_until_a_better_page_points_to_them():
 
 
 def test_shark_mixes_inheritance_anchor_and_context():
-    walk = Walk(Shark)
+    walk = Walk(Shark, FOCUSED_SHARK_INHERITED_WEIGHT=0.5)
     links = [Link(f"{SITE}1", "birds"), Link(f"{SITE}2", "wings", "tax wings"), Link(f"{SITE}3", "here", "on birds")]
     inherited = 0.5 * 0.8
     assert walk.visit("seed", 0.8, *links, "4") == pytest.approx(
@@ -90,7 +90,7 @@ def test_shark_mixes_inheritance_anchor_and_context():
 
 
 def test_sharks_inheritance_fades_through_irrelevant_pages():
-    walk = Walk(Shark)
+    walk = Walk(Shark, FOCUSED_SHARK_INHERITED_WEIGHT=0.5)
     assert walk.visit("seed", 0.8, "1", "9") == pytest.approx({"1": 0.2, "9": 0.2})
     assert walk.visit("1", 0.1, "2", "9") == pytest.approx({"2": 0.1, "9": 0.2})
     assert walk.visit("2", 0.1, "3")["3"] == pytest.approx(0.05)

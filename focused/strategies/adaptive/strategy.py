@@ -53,9 +53,7 @@ class Adaptive(Strategy):
         self.pages += 1
         worth = min(page.judgement.relevance / FULL_WORTH, 1) ** 1.4
         self._learn(page, worth)
-        # A menu says the same on every page of its site, so only its first word counts.
-        links = [link for link in page.links if link.in_main or link.url not in page.waiting]
-        for batch in _batches(links):
+        for batch in _batches([link for link in page.links if _is_news(link, page.waiting.get(link.url))]):
             urls, texts = [link.url for link in batch], [_text(link) for link in batch]
             similarities, vectors = self._read(texts)
             records = observe(page, worth, batch, similarities, self.context.relevance)
@@ -136,6 +134,11 @@ class Adaptive(Strategy):
         self.shortlist.put(urls, links, scores := self._scores(links))
         listed: list[float] = scores.tolist()
         return listed
+
+
+def _is_news(link: Link, waiting: Entry | None) -> bool:
+    """A menu says the same on every page of its site, so it counts once. A seed keeps its place at the head."""
+    return waiting is None or (link.in_main and waiting.score < 1)
 
 
 def _text(link: Link | Entry) -> str:
