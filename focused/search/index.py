@@ -98,6 +98,7 @@ class Index:
 
     def _open(self) -> None:
         self._db = open_index(self.folder)
+        self._db.execute("PRAGMA mmap_size = 2000000000")  # not in a crawl, whose memory must level off
         self._indexer, self._catalogue, self._opened = Indexer(self.folder, self._db), Catalogue(-1), self._inode()
 
     def _inode(self) -> int | None:

@@ -72,7 +72,7 @@ def open_index(folder: Path) -> sqlite3.Connection:
     db = connect(folder / INDEX)
     try:
         if version_of(db, SCHEMA, FORMAT) == FORMAT:
-            db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 2000000000")
+            db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
             return db
     except sqlite3.OperationalError:  # locked, or the disk is full: the file itself is sound
         db.close()
