@@ -44,6 +44,12 @@ COMPONENTS: dict[str, dict[str, object]] = {
         "focused.pipelines.files.FilesPipeline": 810,
         "focused.pipelines.index.IndexPipeline": 820,
     },
+    # They tend the requests that a spider yields, and ours yield none.
+    "SPIDER_MIDDLEWARES": {
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    },
     "EXTENSIONS": {"focused.crawl.progress.Progress": 0, "focused.crawl.reporter.Reporter": 0},
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("http", "https"), "focused.internals.DownloadHandler"),

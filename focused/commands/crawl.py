@@ -1,5 +1,6 @@
 """Scrapy's `crawl`, which first checks everything and then exits with a status that says how it went."""
 
+import gc
 import sqlite3
 from argparse import Namespace
 from pathlib import Path
@@ -11,6 +12,7 @@ from focused.errors import Failure, Mistake, did_you_mean
 from focused.terminal import say
 
 INTERRUPTED = 130
+COLLECT_AFTER = 10_000  # new objects
 
 
 class Command(ScrapyCrawl):
@@ -62,5 +64,8 @@ class Command(ScrapyCrawl):
         wire(crawler.settings)
         crawl = spider.prepare(crawler.settings, opts.spargs)
         process.crawl(crawler, crawl=crawl, **opts.spargs)
+        # All that is loaded by now lives to the end, and a page leaves little garbage that needs the collector.
+        gc.freeze()
+        gc.set_threshold(COLLECT_AFTER)
         process.start()
         self.exitcode = int(process.bootstrap_failed or crawl.has_failed)

@@ -189,7 +189,6 @@ class Crawl:
         self.settled += 1
         with self.writing():
             self.frontier.settle(fetch.lease, outcome)
-        self.wake()
 
     async def _digest_listing(self, fetch: Fetch) -> None:
         entry, fetch.reason = fetch.entry, Reason.LISTING

@@ -11,6 +11,8 @@ from ada_url import join_url, normalize_url
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+REMEMBERED = 10_000  # URLs: a site's pages link to much the same ones
+
 _NOISE = re.compile(
     r"(?i)(utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(enc|mi)"
     r"|phpsessid|jsessionid|aspsessionid\w*|session_?id|cfid|cftoken|oscsid|zenid)(=|$)|sid=[0-9a-f]{26,}$"
@@ -25,6 +27,12 @@ def canonical(url: str, base: str | None = None) -> str | None:
 
     None if it is malformed or not http(s).
     """
+    if base and len(url) < 300 and url.startswith(("/", "http://", "https://")) and base.find("/", 8) > 0:
+        return _remembered(url, origin_of(base))  # the rest of the base has no bearing on these
+    return _canonical(url, base)
+
+
+def _canonical(url: str, base: str | None) -> str | None:
     try:
         url = join_url(base, url) if base else normalize_url(url)
     except ValueError:
@@ -42,11 +50,15 @@ def canonical(url: str, base: str | None = None) -> str | None:
     return f"{scheme}//{authority.rpartition('@')[2]}/{path}{'?' if query else ''}{query}"
 
 
+_remembered = lru_cache(maxsize=REMEMBERED)(_canonical)
+
+
 def _plain_escape(match: re.Match[str]) -> str:
     character = chr(int(match[0][1:], 16))
     return character if character in _UNRESERVED else match[0].upper()
 
 
+@lru_cache(maxsize=REMEMBERED)
 def key_of(url: str) -> int:
     """A signed 64-bit identity that a canonical URL shares with its http, https and www twins."""
     name = url.partition("://")[2].removeprefix("www.")

@@ -132,7 +132,10 @@ def test_steering_on_resume_applies_to_links_that_wait_and_to_those_refused(web,
 
 
 def test_crawl_delay_holds_across_a_kill(web, crawl):
-    web.pages = {f"{A}/robots.txt": plain("User-agent: *\nCrawl-delay: 3"), f"{A}/": in_turn(None, page())}
+    web.pages = {
+        f"{A}/robots.txt": plain("User-agent: *\nCrawl-delay: 3"),
+        f"{A}/": in_turn(slowly(page(), 100), page()),
+    }
     process = crawl.start()
     wait_until(lambda: web.asked)
     process.kill()

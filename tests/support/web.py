@@ -72,7 +72,12 @@ def slowly(answer, seconds):
 def in_turn(*answers):
     """The answers one after another, and then the last for good."""
     left = list(answers)
-    return lambda request: left.pop(0) if len(left) > 1 else left[0]
+
+    def answer(request):
+        due = left.pop(0) if len(left) > 1 else left[0]
+        return due(request) if callable(due) else due
+
+    return answer
 
 
 def wait_until(condition, seconds=120):
