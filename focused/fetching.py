@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
@@ -23,8 +24,8 @@ logger = logging.getLogger(__name__)
 
 _PASSED_ON = (
     *("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "DOWNLOAD_VERIFY_CERTIFICATES", "ROBOTSTXT_OBEY"),
-    *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "USER_AGENT", "FOCUSED_CONTACT"),
-    *("FOCUSED_ALLOW_PRIVATE", "FOCUSED_TRUST_SEEDS", "FOCUSED_EXCLUDE_DOMAINS", "FOCUSED_DENY"),
+    *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "USER_AGENT", "ROBOTSTXT_USER_AGENT", "FOCUSED_CONTACT"),
+    *("FOCUSED_ALLOW_PRIVATE", "FOCUSED_TRUST_SEEDS", "FOCUSED_EXCLUDE_DOMAINS", "FOCUSED_DENY", "FOCUSED_GEOIP_DB"),
 )
 SEEDS_ONLY = {
     "FOCUSED_STRATEGY": "focused.fetching.SeedsOnly",
@@ -43,6 +44,11 @@ class SeedsOnly(Strategy):
         return ()
 
 
+def fetching_settings(settings: BaseSettings) -> dict[str, Any]:
+    """Those of the user's settings that say how, and what, anything may be fetched."""
+    return {name: settings[name] for name in _PASSED_ON if settings.getpriority(name)}
+
+
 def child_command(*words: str) -> tuple[list[str], dict[str, str]]:
     """The words and environment that run one of our commands in a new process, also from a zipped egg."""
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
@@ -57,7 +63,7 @@ def fetch_documents(urls: Sequence[str], settings: BaseSettings, named: bool = T
     """
     if not urls:
         return []
-    options = {name: settings[name] for name in _PASSED_ON if settings.getpriority(name)} | SEEDS_ONLY
+    options = fetching_settings(settings) | SEEDS_ONLY
     options |= {} if named else {"FOCUSED_TRUST_SEEDS": False}
     with tempfile.TemporaryDirectory() as scratch:
         seeds, out = Path(scratch, "seeds.txt"), Path(scratch, "crawl")
@@ -77,10 +83,7 @@ def fetch_documents(urls: Sequence[str], settings: BaseSettings, named: bool = T
 
 
 def _document(folder: CrawlFolder, url: str) -> Document | None:
-    final, seen = url, set()
-    while final not in seen and (fetch := folder.last_fetch(final)) and fetch["reason"] == "redirect":
-        seen.add(final)
-        final = fetch["detail"]
+    final = folder.final_url(url)
     document = folder.document(final)
     if not document or document.wall:
         logger.warning("%s: %s", url, explain(folder, final).verdict)

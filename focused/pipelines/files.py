@@ -1,8 +1,8 @@
 """The last stage: writes a kept page's line and its WARC record, and settles its lease in the same breath."""
 
-from dataclasses import fields
 from typing import Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -26,7 +26,7 @@ class FilesPipeline:
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem) and item.fetch in self.crawl.in_flight and item.fetch:
-            self.crawl.settle(item.fetch, {field.name: getattr(item, field.name) for field in fields(item)})
+            self.crawl.settle(item.fetch, dict(ItemAdapter(item)))
         return item
 
     def settle_stray(self, response: Response | None) -> None:

@@ -11,17 +11,10 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from focused.fetching import child_command
-from focused.reasons import Reason
+from focused.fetching import child_command, fetching_settings
 from focused.reports.why import Explanation, explain
 from focused.search.indexer import page_of
 from focused.store.reader import CrawlFolder
-
-PASSED_ON = (
-    *("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "DOWNLOAD_MAXSIZE", "DOWNLOAD_VERIFY_CERTIFICATES", "ROBOTSTXT_OBEY"),
-    *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "USER_AGENT", "ROBOTSTXT_USER_AGENT", "FOCUSED_CONTACT"),
-    *("FOCUSED_ALLOW_PRIVATE", "FOCUSED_EXCLUDE_DOMAINS", "FOCUSED_DENY", "FOCUSED_GEOIP_DB"),
-)
 
 
 class Fetcher:
@@ -37,7 +30,7 @@ class Fetcher:
             env=child_command()[1],
             start_new_session=True,
         )
-        self.send([self._scratch.name, {name: settings[name] for name in PASSED_ON if settings.getpriority(name)}])
+        self.send([self._scratch.name, fetching_settings(settings)])
 
     def send(self, message: list[Any]) -> None:
         """Links with their scores. An empty list says that no more will come."""
@@ -55,12 +48,7 @@ class Fetcher:
     def explain(self, urls: list[str]) -> Iterator[Explanation]:
         """What came of each link, at the end of its redirects."""
         with CrawlFolder(Path(self._scratch.name)) as crawl:
-            for url in urls:
-                last, hops = url, set()
-                while last not in hops and (fetch := crawl.last_fetch(last)) and fetch["reason"] == Reason.REDIRECT:
-                    hops.add(last)
-                    last = fetch["detail"]
-                yield explain(crawl, last)
+            yield from (explain(crawl, crawl.final_url(url)) for url in urls)
 
     def close(self) -> None:
         with contextlib.suppress(BrokenPipeError), self.process:

@@ -34,14 +34,6 @@ def hits(
     return Hits(_named(nodes, hubs), _named(nodes, authorities))
 
 
-def pagerank(
-    edges: Iterable[tuple[Node, Node]], relevance: Mapping[Node, float], site: Callable[[Node], Hashable] | None = None
-) -> dict[Node, float]:
-    """Where a surfer spends their time who prefers relevant pages, both in following links and in jumping."""
-    nodes, links, weights = _graph(edges, relevance, site)
-    return _named(nodes, pagerank_of(links, weights))
-
-
 def best(scores: Mapping[Node, float], count: int) -> list[tuple[Node, float]]:
     """The highest scores above 0."""
     return sorted(((node, score) for node, score in scores.items() if score > 0), key=lambda pair: -pair[1])[:count]
@@ -65,6 +57,7 @@ def hits_of(links: "csr_array", relevance: Scores) -> tuple[Scores, Scores]:
 
 
 def pagerank_of(links: "csr_array", relevance: Scores) -> Scores:
+    """Where a surfer spends their time who prefers relevant pages, both in following links and in jumping."""
     if not relevance.any():
         return np.zeros_like(relevance)
     jump = relevance / relevance.sum()

@@ -85,6 +85,14 @@ class CrawlFolder:
         row: sqlite3.Row | None = self.db.execute(query, (key_of(url),)).fetchone()
         return row
 
+    def final_url(self, url: str) -> str:
+        """Where its redirects led."""
+        seen = set()
+        while url not in seen and (fetch := self.last_fetch(url)) and fetch["reason"] == Reason.REDIRECT:
+            seen.add(url)
+            url = fetch["detail"]
+        return url
+
     def original(self, url: str) -> Reply | None:
         """The page's latest response, if it was archived. One that was judged goes before a wall."""
         fetch = self.db.execute(

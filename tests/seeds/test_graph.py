@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.seeds.graph import DAMPING, best, hits, pagerank
+from focused.seeds.graph import DAMPING, best, hits, matrix, pagerank_of
 
 
 def star(hub, targets):
@@ -43,8 +43,8 @@ def test_pagerank_is_the_solution_of_its_equations():
     jump = relevance / relevance.sum()
     steps = np.array([[0, 5 / 6, 1 / 6, 0], [0.9 / 1.6, 0, 0, 0.7 / 1.6], [1, 0, 0, 0], jump])
     exact = np.linalg.solve(np.eye(4) - DAMPING * steps.T, jump)
-    ranks = pagerank([(0, 1), (0, 1), (0, 2), (1, 0), (1, 3), (2, 0), (2, 2)], dict(enumerate(relevance)))
-    assert [ranks[node] for node in range(4)] == pytest.approx(exact / exact.max(), abs=1e-5)
+    edges = np.array([(0, 1), (0, 1), (0, 2), (1, 0), (1, 3), (2, 0), (2, 2)])
+    assert pagerank_of(matrix(*edges.T, 4), relevance) == pytest.approx(exact / exact.max(), abs=1e-5)
 
 
 NODES = st.integers(0, 8)
@@ -52,6 +52,6 @@ NODES = st.integers(0, 8)
 
 @given(st.lists(st.tuples(NODES, NODES)), st.dictionaries(NODES, st.floats(0, 1)))
 def test_any_graph_gives_every_node_a_score_from_0_to_1(edges, relevance):
-    for scores in (*hits(edges, relevance, site=lambda node: node % 3), pagerank(edges, relevance)):
+    for scores in hits(edges, relevance, site=lambda node: node % 3):
         assert set(scores) == {*relevance, *(node for edge in edges for node in edge)}
         assert all(0 <= score <= 1 for score in scores.values())
