@@ -99,11 +99,6 @@ def _count(frontier: SqliteFrontier) -> None:
                SELECT count(DISTINCT key) FILTER (WHERE page), count(*) FILTER (WHERE reason IS NULL),
                       count(*) FILTER (WHERE NOT page) FROM fetches)"""
     )
-    pages = db.execute("SELECT count(*), host FROM fetches WHERE page GROUP BY host").fetchall()
     frontier.hosts.changed.update(host for (host,) in db.execute("SELECT DISTINCT host FROM links"))
     frontier.prepare()
-    db.executemany("UPDATE hosts SET pages = ? WHERE name = ?", pages)
-    db.execute(
-        """UPDATE sites SET pages = sums.pages
-           FROM (SELECT site, sum(pages) AS pages FROM hosts GROUP BY site) AS sums WHERE sums.site = name"""
-    )
+    frontier.hosts.recount()
