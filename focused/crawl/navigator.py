@@ -71,7 +71,8 @@ class Navigator:
         """Have links from a search or a sitemap scored."""
         strategy, parent, depth = asker or self.strategies[0], by.url if by else None, by.depth if by else 0
         async with self.turn:
-            links = self.intake.screen(links, parent, depth).links
+            links, waiting, _ = self.intake.screen(links, parent, depth)
+            links = [link for link in links if link.url not in waiting or waiting[link.url].score < 1]  # not seeds
             moves = await self.think(lambda: [(strategy, list(strategy.discover(links, source)))])
             await self._carry_out(moves, parent, depth, {link.url for link in links})
 

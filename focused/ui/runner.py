@@ -92,7 +92,8 @@ class Runner:
             if not (job := crawl.meta("job")):
                 raise Mistake("this crawl never began; start it again")
         settings = {"FOCUSED_CLASSIFIER": str(folder / FILE_NAME)} if form.get("classifier") else {}
-        self._launch(folder, job["spider"], {"topic": job["topic"], **_checked(form, "max_pages")}, settings)
+        arguments = {"topic": job["topic"], "replay": ",".join(job["replay"]), **_checked(form, "max_pages")}
+        self._launch(folder, job["spider"], arguments, settings)
 
     def stop(self, name: str) -> None:
         if not (child := self.children.get(name)):
