@@ -46,7 +46,6 @@ COMPONENTS: dict[str, dict[str, object]] = {
     },
     # They tend the requests that a spider yields, and ours yield none.
     "SPIDER_MIDDLEWARES": {
-        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
         "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },

@@ -115,6 +115,7 @@ class Runner:
     def _launch(self, folder: Path, spider: str, arguments: dict[str, str], settings: dict[str, str]) -> None:
         typed = (name for name in self._settings if self._settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"])
         settings = {str(name): self._settings[name] for name in typed if not str(name).startswith("LOG_")} | settings
+        settings["FOCUSED_REDIS_URL"] = ""  # the dashboard watches one folder, not a crawl of workers
         if (folder / FROM_A_PAGE).exists():
             settings["FOCUSED_TRUST_SEEDS"] = "False"
         words = [f"-a{name}={value}" for name, value in {**arguments, "out": folder}.items()]
