@@ -54,6 +54,6 @@ class Gauge:
 def _apart(gap: Vectors, topic: Vectors, rarity: Vectors) -> Vectors:
     """The axis on which the gap from the best pages to the counterexamples is 1, the user's own words aside."""
     axis = gap * rarity
-    axis -= topic * (axis @ topic) / max(topic @ topic, 1e-9)
+    axis -= topic * (axis @ topic) / max(float(topic @ topic), 1e-9)
     axis /= max(float(axis @ gap), 1e-6)
     return axis

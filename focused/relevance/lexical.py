@@ -53,8 +53,8 @@ class Words:
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         self.size = len(own)  # of the topic, in terms
-        parts = _ALTERNATIVES.split(topic.description)  # several terms narrow a topic, unless they are alternatives
-        self.narrowness = min(max(len(list(stems(part, language))) for part in parts), MAX_NARROWNESS)
+        options = _ALTERNATIVES.split(topic.description)  # several terms narrow a topic, unless they are alternatives
+        self.narrowness = min(max(len(list(stems(option, language))) for option in options), MAX_NARROWNESS)
         # Few pages hold every one of several terms, and a single mention of a single term says little.
         self.baseline = 0.0
         self.typical, self._in_passing = (0.68, 0.5) if self.size == 1 else (0.45, 0.25)

@@ -6,6 +6,8 @@ from focused.documents.model import Link
 from focused.frontier.entry import Evidence
 from focused.strategies.base import Move, Offer, Page, Strategy
 
+TIE_BREAK = 0.01  # among links of one score, those of the more relevant page go first
+
 
 class Fish(Strategy):
     """A page is relevant or it is not, and only its first few links are favoured."""
@@ -13,6 +15,7 @@ class Fish(Strategy):
     def visit(self, page: Page) -> Iterable[Move]:
         width = self.context.settings["FOCUSED_FISH_WIDTH"]
         favoured, score = (1.5 * width, 1.0) if page.judgement.follow else (width, 0.5)
+        score -= TIE_BREAK * (1 - page.judgement.relevance)
         depth = child_depth(page, self.context.settings["FOCUSED_FISH_DEPTH"])
         for position, link in enumerate(sorted(page.links, key=lambda link: not link.in_main)):
             if offer := better_offer(page, link, score if position < favoured else 0.0, {"depth": depth}):

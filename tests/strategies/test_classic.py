@@ -56,23 +56,35 @@ def test_best_first_gives_a_link_its_best_parents_relevance():
     assert walk.visit("b", 0.1, "c", "d", "e") == {"c": 0.9, "d": 0.4, "e": 0.1}
 
 
+def about(scores):
+    """Fish's scores, but for the little that breaks their ties."""
+    return pytest.approx(scores, abs=0.011)
+
+
+def test_fish_breaks_ties_by_the_parents_relevance():
+    walk = Walk(Fish)
+    walk.visit("good", 0.6, "a")
+    scores = walk.visit("better", 0.9, "b")
+    assert scores["b"] > scores["a"]
+
+
 def test_fish_favours_the_first_links_and_more_of_a_relevant_page():
-    assert Walk(Fish, FOCUSED_FISH_WIDTH=2).visit("seed", 0.8, *"abcd") == {"a": 1, "b": 1, "c": 1, "d": 0}
-    assert Walk(Fish, FOCUSED_FISH_WIDTH=2).visit("seed", 0.1, *"abcd") == {"a": 0.5, "b": 0.5, "c": 0, "d": 0}
+    assert Walk(Fish, FOCUSED_FISH_WIDTH=2).visit("seed", 0.8, *"abcd") == about({"a": 1, "b": 1, "c": 1, "d": 0})
+    assert Walk(Fish, FOCUSED_FISH_WIDTH=2).visit("seed", 0.1, *"abcd") == about({"a": 0.5, "b": 0.5, "c": 0, "d": 0})
 
 
 def test_fish_spends_no_width_on_menus():
     menu = Link(f"{SITE}menu", in_main=False)
-    assert Walk(Fish, FOCUSED_FISH_WIDTH=1).visit("seed", 0.1, menu, "a") == {"a": 0.5, "menu": 0}
+    assert Walk(Fish, FOCUSED_FISH_WIDTH=1).visit("seed", 0.1, menu, "a") == about({"a": 0.5, "menu": 0})
 
 
 def test_fish_parks_links_beyond_its_depth_until_a_better_page_points_to_them():
     walk = Walk(Fish, FOCUSED_FISH_DEPTH=2)
     walk.visit("seed", 0.8, "a", "other")
-    assert walk.visit("a", 0.0, "b")["b"] == 0.5
+    assert walk.visit("a", 0.0, "b")["b"] == about(0.5)
     assert walk.visit("b", 0.0, "c")["c"] < 0
-    assert walk.visit("other", 0.8, "c")["c"] == 1
-    assert walk.visit("c", 0.0, "d")["d"] == 0.5
+    assert walk.visit("other", 0.8, "c")["c"] == about(1)
+    assert walk.visit("c", 0.0, "d")["d"] == about(0.5)
 
 
 def test_shark_mixes_inheritance_anchor_and_context():
