@@ -14,7 +14,7 @@ from focused.relevance.base import Vectors
 from focused.relevance.encoder import unit
 from focused.relevance.passages import Passages
 from focused.relevance.topic import Topic
-from focused.relevance.words import stems
+from focused.relevance.words import Chunks, stems
 
 HASHED = 1 << 14  # dimensions that all words share but the topic's own
 COMPACT = 512  # dimensions of `embed`
@@ -29,7 +29,6 @@ ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
 LEARNT_POWER = 0.5  # under 1, the lesser learnt words count for a link too
 LENGTH_POWER = 0.75  # how much a short text's other words dilute those that match
-_REMEMBERED_TERMS = 100_000
 _ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
 
 
@@ -38,13 +37,9 @@ class _Dimensions(dict[str, int]):
 
     def __init__(self, own: Iterable[str]) -> None:
         super().__init__((term, HASHED + index) for index, term in enumerate(own))
-        self._limit = len(self) + _REMEMBERED_TERMS
 
     def __missing__(self, term: str) -> int:
-        dimension = zlib.crc32(term.encode()) % HASHED
-        if len(self) < self._limit:
-            self[term] = dimension
-        return dimension
+        return zlib.crc32(term.encode()) % HASHED
 
 
 class Words:
@@ -60,6 +55,7 @@ class Words:
         self.typical, self._in_passing = (0.68, 0.5) if self.size == 1 else (0.45, 0.25)
         related = self._weights(topic.related)
         self.dimensions = _Dimensions(own | related)
+        self._chunks = Chunks(language, self.dimensions.__getitem__)
         self.width = HASHED + (len(self.dimensions) // COMPACT + 1) * COMPACT
         self.frequencies = np.zeros(self.width - HASHED, np.float32)  # the share of pages with each of those terms
         self._phrases: dict[int, list[tuple[list[int], int]]] = defaultdict(list)  # by their first term
@@ -118,7 +114,7 @@ class Words:
 
     def _read(self, text: str) -> list[int]:
         """The dimension of each term, and of each of the topic's phrases that occurs."""
-        found = list(map(self.dimensions.__getitem__, stems(text, self.language)))
+        found = list(self._chunks.read(text))
         if self._phrases and not self._phrases.keys().isdisjoint(found):
             found += [
                 phrase

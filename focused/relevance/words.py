@@ -3,15 +3,18 @@
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
+from typing import TypeVar
 from urllib.parse import unquote
 
 import regex
 import Stemmer
 
 from focused.relevance.stopwords import STOP_WORDS
+
+T = TypeVar("T")
 
 MAX_WORD_LENGTH = 40  # anything longer is a hash or encoded data
 _REMEMBERED_CHUNKS = 150_000  # for each language
@@ -68,7 +71,7 @@ def terms(text: str, language: str | None = None) -> Counter[str]:
 
 def stems(text: str, language: str | None = None) -> Iterator[str]:
     """The terms in order."""
-    return chain.from_iterable(map(_analyser(language).__getitem__, text.split()))
+    return _chunks(language).read(text)
 
 
 def url_words(url: str) -> str:
@@ -92,19 +95,23 @@ def _normal(text: str) -> str:
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).replace("İ", "i").lower())
 
 
-class _Analyser(dict[str, tuple[str, ...]]):
-    """The terms of each chunk between spaces. Most chunks come again and again, so they are worked out once."""
+class Chunks(dict[str, tuple[T, ...]]):
+    """The terms of each chunk between spaces, as `convert` gives them. Most chunks come again, so they are kept."""
 
-    def __init__(self, language: str) -> None:
-        self.language = language
+    def __init__(self, language: str | None, convert: Callable[[str], T]) -> None:
+        code = (language or "en").lower().replace("_", "-").partition("-")[0]
+        self.language, self._convert = {"nb": "no", "nn": "no"}.get(code, code), convert
 
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
+    def read(self, text: str) -> Iterator[T]:
+        return chain.from_iterable(map(self.__getitem__, text.split()))
+
+    def __missing__(self, chunk: str) -> tuple[T, ...]:
         bare = chunk.strip(",.;:()\"'").lower()
         if bare != chunk and bare.isascii():
             found = self[bare]
         else:
             words = [chunk] if chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_WORD_LENGTH else tokens(chunk)
-            found = tuple(term for word in words for term in self._terms(word))
+            found = tuple([self._convert(term) for word in words for term in self._terms(word)])
         if len(self) >= _REMEMBERED_CHUNKS:
             self.clear()
         if len(chunk) <= MAX_WORD_LENGTH:
@@ -125,9 +132,8 @@ class _Analyser(dict[str, tuple[str, ...]]):
 
 
 @lru_cache(maxsize=8)
-def _analyser(language: str | None) -> _Analyser:
-    code = (language or "en").lower().replace("_", "-").partition("-")[0]
-    return _Analyser({"nb": "no", "nn": "no"}.get(code, code))
+def _chunks(language: str | None) -> Chunks[str]:
+    return Chunks(language, str)
 
 
 @lru_cache(maxsize=256)
