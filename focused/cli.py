@@ -1,4 +1,4 @@
-"""The `focused` script, and what the commands share: mistakes become one line and an exit status."""
+"""What the commands share: mistakes become one line and an exit status."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.settings import BaseSettings
 
 from focused.config import read_config
-from focused.errors import Failure, Mistake
+from focused.errors import Failure, Mistake, describe
 from focused.terminal import printable
 
 
@@ -49,15 +49,5 @@ class BaseCommand(ScrapyCommand):
         except KeyboardInterrupt:
             self.exitcode = 130
         except (Mistake, Failure, OSError, sqlite3.Error) as error:
-            print(f"error: {printable(str(error))}", file=sys.stderr)
+            print(f"error: {printable(describe(error))}", file=sys.stderr)
             self.exitcode = 2 if isinstance(error, Mistake) else 1
-
-
-def main() -> None:
-    """Scrapy's command line with our settings, or with those of the project that `focused init` made here."""
-    from scrapy.cmdline import execute
-    from scrapy.utils.conf import closest_scrapy_cfg
-
-    if not closest_scrapy_cfg():
-        os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "focused.settings")
-    execute()

@@ -64,13 +64,13 @@ def read_config(settings: BaseSettings) -> dict[str, Any]:
 
 def check_log_level(settings: BaseSettings) -> None:
     level, levels = settings.get("LOG_LEVEL", "INFO"), logging.getLevelNamesMapping()
-    if not isinstance(level, int) and level not in levels:
+    if not isinstance(level, int) and str(level) not in levels:
         raise Mistake(f"LOG_LEVEL cannot be {level!r}; {did_you_mean(str(level).upper(), levels)}")
 
 
 def number(name: str, value: object, kind: type, least: float, most: float = math.inf) -> Any:
     try:
-        result = kind(str(value))
+        result = kind(value if isinstance(value, float) and value.is_integer() else str(value))
     except ValueError:
         result = math.nan
     if not least <= result <= most or result == math.inf:
@@ -116,7 +116,7 @@ def _patterns(name: str, value: Any) -> list[str]:
     for pattern in patterns:
         try:
             re.compile(pattern)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise Mistake(f"{name} holds {pattern!r}, which is no regular expression: {error}") from None
     return patterns
 

@@ -20,3 +20,15 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     if len(choices) <= 20:
         return f"choose from {', '.join(choices)}"
     return f"the nearest is {get_close_matches(name, choices, n=1, cutoff=0)[0]!r}"
+
+
+def describe(error: Exception) -> str:
+    """An error of ours, of the system or of SQLite, as the end of a message."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_CORRUPT"):
+        return (
+            "a database in the crawl's folder is damaged. Its pages.jsonl and WARC files are untouched, "
+            "and a new crawl with -a replay=FOLDER reads the latter"
+        )
+    return str(error)

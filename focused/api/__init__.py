@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from focused.errors import Failure, Mistake
+from focused.userfiles import user_path
 
 __all__ = ["Failure", "Mistake", "Results", "run"]
 
@@ -45,7 +46,7 @@ class Results:
 
     @property
     def _path(self) -> Path:
-        return Path(self.folder).expanduser()
+        return user_path(self.folder)
 
 
 def run(

@@ -2,9 +2,9 @@
 
 import shutil
 from importlib.util import find_spec
-from pathlib import Path
 
 from focused.errors import Mistake
+from focused.userfiles import user_path
 
 NAMES = (
     "chromium",
@@ -23,7 +23,7 @@ def find_browser(named: str = "") -> str:
     """The path of the browser that FOCUSED_BROWSER names, or else of the first on PATH."""
     if not find_spec("scrapy_playwright"):
         raise Mistake('FOCUSED_RENDER needs the render extra: pip install ".[render]"')
-    if path := next(filter(None, map(shutil.which, [str(Path(named).expanduser())] if named else NAMES)), None):
+    if path := next(filter(None, map(shutil.which, [str(user_path(named))] if named else NAMES)), None):
         return path
     lack = f"FOCUSED_BROWSER is {named!r}, which is no program" if named else "FOCUSED_RENDER needs a browser"
     raise Mistake(f"{lack}; {HOW_TO_GET_ONE}")

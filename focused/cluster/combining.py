@@ -40,7 +40,7 @@ def combine(store: Store, workers: list[CrawlFolder], leftovers: Leftovers, earl
     frontier.save("sown", True)
 
     latest = max(workers, key=lambda worker: worker.meta("run")["updated_at"])
-    for name in ("job", "topic", "scope"):
+    for name in ("job", "topic", "scope", "settings"):
         write_meta(db, name, latest.meta(name))
     run, tally = latest.meta("run"), frontier.tally()
     if run["tally"]["pages"] > tally.pages and not any(worker.is_running() for worker in workers):

@@ -47,7 +47,7 @@ class Command(BaseCommand):
         known = set(get_spider_loader(self.settings).list()) - {"recrawl"}
         spiders = list(dict.fromkeys(listed(",".join(args)))) or list(USUAL)
         for spider in spiders:
-            if spider not in known:
+            if spider not in known and "." not in spider:
                 raise Mistake(f"unknown spider {spider!r}; {did_you_mean(spider, known)}")
         return spiders
 
@@ -66,5 +66,7 @@ class Command(BaseCommand):
 
         words = [f"-a{name}={value}" for name, value in arguments.items()]
         words += [f"-s{setting}" for setting in ("FOCUSED_PROGRESS=0", "FOCUSED_REDIS_URL=", *settings)]
+        if "." in spider:  # the import path of a strategy
+            spider, words = "shark", [*words, f"-sFOCUSED_STRATEGY={spider}"]
         command, environment = child_command("crawl", spider, *words)
         return subprocess.run(command, env=environment, check=False).returncode

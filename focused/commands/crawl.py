@@ -8,7 +8,7 @@ from pathlib import Path
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
 from focused.config import check_log_level
-from focused.errors import Failure, Mistake, did_you_mean
+from focused.errors import Failure, Mistake, describe, did_you_mean
 from focused.terminal import say
 
 INTERRUPTED = 130
@@ -17,6 +17,14 @@ COLLECT_AFTER = 10_000  # new objects
 
 class Command(ScrapyCrawl):
     requires_project = False
+
+    def long_desc(self) -> str:
+        return (
+            'Run or resume a crawl, as in: scrapy crawl adaptive -a topic="coral reefs" -a max_pages=1000. '
+            "Spiders: adaptive (finds the most), shark, genetic, bestfirst, fish, bfs, deepweb (finds search forms), "
+            "recrawl (refreshes the crawl in out). Arguments, each as -a NAME=VALUE: topic, seeds, max_pages, "
+            "max_kept, out, domains, country, language, replay."
+        )
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         """Scrapy sets up logging between this and `run`, and would stumble over these mistakes."""
@@ -38,7 +46,7 @@ class Command(ScrapyCrawl):
         try:
             self._crawl(args, opts)
         except (Mistake, Failure, OSError, sqlite3.Error) as error:
-            say(f"error: {error}", self.settings.get("LOG_FILE"))
+            say(f"error: {describe(error)}", self.settings.get("LOG_FILE"))
             self.exitcode = 2 if isinstance(error, Mistake) else 1
         except KeyboardInterrupt:
             self.exitcode = INTERRUPTED

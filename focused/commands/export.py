@@ -10,6 +10,7 @@ from focused.cli import BaseCommand
 from focused.config import listed, number
 from focused.errors import Mistake, did_you_mean
 from focused.terminal import say
+from focused.userfiles import user_path
 
 if TYPE_CHECKING:
     from focused.export.tables import Filter
@@ -47,7 +48,7 @@ class Command(BaseCommand):
         if len(args) > 1 and not args[0].startswith("-") and not args[1].startswith("-"):
             raise Mistake(f"cannot export {args[0]!r}; {did_you_mean(args[0], WHAT)}")
         kind, wanted, self.count = _format(what, opts), _filter(opts), 0
-        target = Path(opts.output or (what if kind == "md" else f"{what}.{kind}")).expanduser()
+        target = user_path(opts.output or (what if kind == "md" else f"{what}.{kind}"))
         with CrawlFolder(self.folder(args)) as crawl:
             _protect(target)
             rows, columns = self._counted(TABLES[what].rows(crawl, wanted)), TABLES[what].columns.split()
@@ -60,7 +61,7 @@ class Command(BaseCommand):
                 return
             else:
                 _write_whole(target, kind, rows, columns, crawl, opts.separator)
-        say(f"Wrote {self.count:,} {what if what != 'dead' else 'dead links'} to {target}")
+        say(f"Wrote {target} from {crawl.path}: {self.count:,} {'row' if self.count == 1 else 'rows'}")
 
     def _counted(self, rows: Iterator[Any]) -> Iterator[Any]:
         for row in rows:

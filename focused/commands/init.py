@@ -4,6 +4,7 @@ from pathlib import Path
 from focused.cli import BaseCommand
 from focused.errors import Mistake
 from focused.terminal import printable
+from focused.userfiles import user_path
 
 
 class Command(BaseCommand):
@@ -18,7 +19,7 @@ class Command(BaseCommand):
 
         if args[1:] or "".join(args).startswith("-"):
             raise Mistake(f"unexpected {args[-1]!r}; name one folder, or none")
-        folder = Path(*args).expanduser()
+        folder = user_path(Path(*args))
         written = write_project(folder)
         print(printable(f"Wrote {' and '.join(map(str, written))}." if written else f"{folder} is set up already."))
         print('Tune settings.py, then run there: scrapy crawl shark -a topic="coral reefs"')

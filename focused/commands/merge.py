@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from focused.cli import BaseCommand
 from focused.errors import Mistake
 from focused.terminal import printable
+from focused.userfiles import user_path
 
 
 class Command(BaseCommand):
@@ -24,7 +24,7 @@ class Command(BaseCommand):
 
         if unknown := [word for word in args if word.startswith("-")]:
             raise Mistake(f"unknown option {unknown[0]}")
-        folder, others = self.folder(args[:1]), [Path(word).expanduser() for word in args[1:]]
+        folder, others = self.folder(args[:1]), [user_path(word) for word in args[1:]]
         workers = merge(folder, others, self.config["FOCUSED_REDIS_URL"], opts.forget)
         write_report(folder)
         tally = read_status(folder).tally

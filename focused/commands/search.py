@@ -10,6 +10,7 @@ from focused.cli import BaseCommand
 from focused.config import number
 from focused.errors import Mistake
 from focused.terminal import printable
+from focused.userfiles import user_path
 
 
 class Command(BaseCommand):
@@ -49,7 +50,7 @@ class Command(BaseCommand):
         from focused.search.results import Filters
         from focused.search.terminal import ask, terminal_log
 
-        root = Path(self.config["FOCUSED_CRAWLS_DIR"]).expanduser()
+        root = user_path(self.config["FOCUSED_CRAWLS_DIR"])
         if opts.history:
             self._history(root, opts.history, " ".join(args))
             return

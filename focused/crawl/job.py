@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from focused.config import listed, number
-from focused.documents.urls import canonical, hostname_of
+from focused.documents.urls import canonical, hostname_of, is_public_suffix
 from focused.errors import Mistake, did_you_mean
 from focused.store.warc import is_warc, scan
+from focused.userfiles import user_path
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
 MOST_PAGES = 10**10
@@ -69,13 +70,14 @@ def domain_of(text: str, source: str) -> str:
     url = canonical(name if "://" in name else f"http://{name}")
     if not url or not re.fullmatch(r"[\w.:-]+", hostname_of(url)):
         raise Mistake(f"{source} holds {text!r}, which is no domain name")
-    return hostname_of(url).removeprefix("www.")
+    bare = hostname_of(url).removeprefix("www.")
+    return hostname_of(url) if is_public_suffix(bare) else bare
 
 
 def _archives(item: str) -> list[str]:
     if item == "demo":
         return [item]
-    path = Path(item).expanduser().resolve()
+    path = user_path(item).resolve()
     files = sorted([*path.glob("*.warc"), *path.glob("*.warc.gz")]) if path.is_dir() else [path] * path.is_file()
     if not files or not all(map(is_warc, files)):
         raise Mistake(f"replay: {item} is no WARC file, no folder of them, and not 'demo'")
@@ -86,10 +88,10 @@ def _archives(item: str) -> list[str]:
 
 def folder_for(out: object, topic_name: str, spider: str, root: str) -> Path:
     if out and str(out).strip():
-        return Path(str(out)).expanduser()
+        return user_path(str(out))
     import regex
 
     name = regex.sub(r"[^\w+#]+", "-", topic_name.lower()).strip("-")
     if not name or len(name) > NAME_LENGTH:
         name = f"{name[: NAME_LENGTH - 9]}-{blake2b(topic_name.encode(), digest_size=4).hexdigest()}".strip("-")
-    return Path(root).expanduser() / f"{name}-{spider}"
+    return user_path(root) / f"{name}-{spider}"

@@ -23,6 +23,7 @@ from focused.crawl.sidelinks import Listings, frames
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.listings import read_listing
+from focused.errors import describe
 from focused.frontier.base import Fate, Frontier, Lease, Outcome, Rules, Tally
 from focused.reasons import PASSING, Reason, Refused
 from focused.relevance.topic import Topic
@@ -62,6 +63,7 @@ class Crawl:
     settled: int = 0  # leases, in this run
     pages: int = 0  # in this run
     failures: int = 0  # in this run, of the kinds that may pass
+    errors: int = 0  # in this run, of the code
     last_tally: Tally = field(default_factory=Tally)  # as last committed
     ending: Ending | None = None
     fault: str = ""  # what kept the folder from being written
@@ -72,7 +74,7 @@ class Crawl:
         """Once it is closed: whether it could not do its work."""
         if self.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE):
             return True
-        return self.ending is not Ending.STOPPED and not self.last_tally.pages
+        return self.ending is not Ending.STOPPED and (not self.last_tally.pages or 0 < self.pages <= self.errors)
 
     def begin(self, lease: Lease) -> Fetch:
         fetch = Fetch(lease, began_at=time.time(), answered_at=time.time())
@@ -129,6 +131,7 @@ class Crawl:
         if outcome.page:
             self.pages += 1
             self.recent.append(outcome.kept or fetch.reason is Reason.UNCHANGED)
+        self.errors += fetch.reason is Reason.INTERNAL_ERROR
         self.failures += fetch.reason in PASSING
         if fetch.asked or fetch.reason in PASSING:
             self.watch.observe(fetch)
@@ -174,7 +177,7 @@ class Crawl:
         except (OSError, sqlite3.Error) as error:
             if isinstance(error, OSError) and not files:
                 raise
-            self.fault = self.fault or f"{self.store.folder}: {getattr(error, 'strerror', None) or error}"
+            self.fault = self.fault or f"{self.store.folder}: {getattr(error, 'strerror', None) or describe(error)}"
             self.ending = Ending.FOLDER_FAULT
 
     def _record(self, fetch: Fetch, line: Mapping[str, Any] | None) -> None:

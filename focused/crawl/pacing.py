@@ -52,6 +52,8 @@ class Pacer:
             self._redirect(fetch, outcome)
         elif fetch.reason in PASSING and not fetch.is_page:
             self._retry(fetch, outcome)
+        elif fetch.reason is Reason.INTERNAL_ERROR:
+            outcome.fate = Fate.LATER  # the code may be mended by then
         elif fetch.reply is None and fetch.reason is not Reason.UNWANTED_TYPE:
             outcome.fate = Fate.LATER  # a resume may have other rules and limits
         if fetch.asked:

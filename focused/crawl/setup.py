@@ -1,5 +1,6 @@
 """Builds a crawl from its arguments and settings, new or resumed. Every mistake is found here, before any request."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -33,11 +34,20 @@ from focused.recrawl.interlude import conclude
 from focused.relevance.topic import Topic
 from focused.relevance.topicfile import load_topic
 from focused.seeds.searcher import Searcher
-from focused.store.database import read_meta, write_meta
+from focused.store.database import DATABASE, read_meta, write_meta
 from focused.store.writer import Store
 from focused.strategies.base import Context
 
+logger = logging.getLogger(__name__)
 Loop = TypeVar("Loop", bound=Crawl)
+
+# They decide what a crawl holds, so a recrawl takes them over and a resume with others says so.
+JUDGING_SETTINGS = tuple(f"FOCUSED_{name}" for name in ("RELEVANCE", "ENCODER", "KEEP_THRESHOLD", "EXTRACTOR"))
+LASTING_SETTINGS = (
+    *JUDGING_SETTINGS,
+    *(f"FOCUSED_{name}" for name in ("ALLOW", "DENY", "EXCLUDE_DOMAINS", "ALLOW_PRIVATE", "TRUST_SEEDS")),
+    *("FOCUSED_CLASSIFIER", "FOCUSED_MEDIA", "FOCUSED_RENDER", "DEPTH_LIMIT"),
+)
 
 
 def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], settings: BaseSettings) -> Crawl:
@@ -51,11 +61,13 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
     strategy = strategy_class(config["FOCUSED_STRATEGY"] or strategy)
     fields["strategy"] = f"{strategy.__module__}.{strategy.__qualname__}"
     folder = folder_for(arguments.get("out"), topic.name, spider, config["FOCUSED_CRAWLS_DIR"])
+    is_new = not (folder / DATABASE).exists()
     worker = worker_for(folder, arguments.get("out"), config)
     store = worker.store if worker else Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
     try:
         conclude(store)
         job = _job(store, spider, topic, fields, seeds)
+        _warn_of_changes(store, job, config)
         rules = rules_for(job, config, settings)
         frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
         if (run := read_meta(store.db, "run")) and not run["ending"] and isinstance(frontier, SqliteFrontier):
@@ -63,10 +75,13 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
         crawl: Crawl = assemble(job, topic, strategy, store, frontier, settings)
         sow(crawl, seeds)
         write_meta(store.db, "job", asdict(job))
+        write_meta(store.db, "settings", {name: config.get(name, settings[name]) for name in LASTING_SETTINGS})
         write_meta(store.db, "topic", asdict(topic))
         crawl.commit()
     except BaseException:
         (worker or store).close()
+        if is_new and not worker:  # or it would pass for the latest crawl
+            store.discard()
         raise
     return crawl
 
@@ -102,6 +117,17 @@ def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], see
     if not earlier or came_to_nothing(store):
         job.searched = not (seeds or job.replay) and all(map(is_public_suffix, job.domains))
     return job
+
+
+def _warn_of_changes(store: Store, job: Job, config: Mapping[str, Any]) -> None:
+    earlier = (read_meta(store.db, "job") or {}) | (read_meta(store.db, "settings") or {})
+    now = {"countries": job.countries, "languages": job.languages, **{name: config[name] for name in JUDGING_SETTINGS}}
+    if changed := [name for name, value in now.items() if earlier.get(name, value) != value]:
+        logger.warning(
+            "This run differs from the last in %s. Pages fetched so far are not judged again: "
+            "`scrapy export` can filter them, and another out= starts anew.",
+            ", ".join(changed),
+        )
 
 
 def rules_for(job: Job, config: Mapping[str, Any], settings: BaseSettings) -> Rules:

@@ -36,7 +36,7 @@ def strategy_class(name: Any) -> type[Strategy]:
     try:
         found = load_object(name)
     except (ImportError, NameError, TypeError, ValueError) as error:
-        raise Mistake(f"the strategy {name!r} cannot be loaded: {error}") from None
+        raise Mistake(f"the strategy {name!r} cannot be loaded: {error} (is its folder on PYTHONPATH?)") from None
     if not (isinstance(found, type) and issubclass(found, Strategy)):
         raise Mistake(f"the strategy {name!r} is no subclass of focused.strategies.base.Strategy")
     return found

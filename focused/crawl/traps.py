@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from cachetools import LRUCache
 
@@ -23,21 +24,20 @@ REMEMBERED = 1000  # phrases of four words
 MAX_RETIRED = 10_000
 
 _DIGITS = re.compile(r"\d+")
-_NUMBERED = re.compile(r"[^/]*\d[^/]*")
 _NUMBER = re.compile(r"\d[\d.,]*")
 _VALUE = re.compile(r"=[^&]*")
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\s\u0e00-\u0eff\u3040-\u9fff]+")  # some scripts have no spaces
-_ESCAPE = re.compile(r"%[0-9A-F]{2}")
 
 
 def pattern_of(url: str) -> str | None:
     """The URL less its query's values and its numbered segments; None if it has neither."""
     _, _, host, rest = url.split("/", 3)
     path, mark, query = rest.partition("?")
-    if not mark and not _DIGITS.search(path := _ESCAPE.sub("%", path)):
+    segments = ["*" if _DIGITS.search(segment) else segment for segment in unquote(path).split("/")]
+    if not mark and "*" not in segments:
         return None
     keys = "&".join(sorted(set(_VALUE.sub("", query).split("&"))))
-    return f"{host}/{_NUMBERED.sub('*', path)}{mark}{keys}"
+    return f"{host}/{'/'.join(segments)}{mark}{keys}"
 
 
 @dataclass(slots=True)

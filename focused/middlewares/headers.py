@@ -1,5 +1,6 @@
 """What each request says of the user: the languages that they read, and the cookies of its own site only."""
 
+import warnings
 from collections import OrderedDict
 from typing import Any
 
@@ -34,6 +35,7 @@ class SiteCookiesMiddleware(CookiesMiddleware):
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
+        warnings.filterwarnings("ignore", "http.cookiejar bug")  # a traceback for each absurd cookie
         self._recent: OrderedDict[Any, None] = OrderedDict()
 
     def process_request(self, request: Request) -> Request | Response | None:  # type: ignore[override]

@@ -21,7 +21,6 @@ _REASONS = {
     **dict.fromkeys((301, 302, 303, 307, 308), Reason.REDIRECT),
     **dict.fromkeys((404, 410), Reason.NOT_FOUND),
     **dict.fromkeys((401, 402, 403, 451, 999), Reason.FORBIDDEN),
-    304: Reason.UNCHANGED,
     408: Reason.SERVER_ERROR,
     429: Reason.RATE_LIMITED,
 }
@@ -72,6 +71,8 @@ class ReplyMiddleware(Middleware):
         fetch.retry_after = retry_after(fetch.headers)
         if fetch.headers.get("cf-mitigated") == "challenge":
             raise Refused(Reason.BOT_CHALLENGE, f"HTTP {reply.status}")
+        if response.status == 304 and (b"If-None-Match" in request.headers or b"If-Modified-Since" in request.headers):
+            raise Refused(Reason.UNCHANGED)
         other = Reason.SERVER_ERROR if response.status >= 500 else Reason.HTTP_ERROR
         raise Refused(_REASONS.get(response.status, other), f"HTTP {reply.status}")
 

@@ -22,11 +22,10 @@ def rules_text(status: int, body: bytes) -> str:
     """A missing file, like one behind too many redirects, has no rules."""
     if not 200 <= status < 300:
         return ""
-    if len(body) > MAX_BYTES:
-        body = body[:MAX_BYTES].rpartition(b"\n")[0]  # half a rule would be another rule
-    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return body.decode("utf-16", "replace")
-    return re.sub(b"^\xef(\xbb\xbf?)?", b"", body).decode("utf-8", "replace")
+    codec = "utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    text = re.sub(b"^\xef(\xbb\xbf?)?", b"", body[:MAX_BYTES]).decode(codec, "replace")
+    text = re.sub(r"\r\n?", "\n", text)
+    return text.rpartition("\n")[0] if len(body) > MAX_BYTES else text  # half a rule would be another rule
 
 
 class Robots:

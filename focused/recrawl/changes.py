@@ -22,6 +22,7 @@ class Churn:
 class Changes:
     recrawls: int
     visited: int  # in the last one
+    missing: int  # pages that gave a 404 or 410 once
     counts: dict[str, int]  # new, changed and gone, in the last one
     latest: list[dict[str, str]]
     sites: list[Churn]
@@ -39,6 +40,7 @@ def read_changes(folder: CrawlFolder) -> Changes | None:
     return Changes(
         recrawls=run,
         visited=visited,
+        missing=folder.db.execute("SELECT count(*) FROM watched WHERE kept AND misses").fetchone()[0],
         counts={str(kind): counts.get(kind, 0) for kind in Change},
         latest=[dict(row) for row in latest],
         sites=_churn(folder, host_of),

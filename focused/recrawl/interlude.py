@@ -15,7 +15,8 @@ def put_aside(store: Store) -> None:
     before = db.execute("SELECT pages, (SELECT ifnull(max(id), 0) FROM fetches) FROM tally").fetchone()
     write_meta(db, "before_recrawl", before)
     write_meta(db, "recrawl_from", before[1])
-    db.execute("UPDATE links SET state = 'held' WHERE state IN ('waiting', 'leased', 'later')")
+    db.execute("UPDATE links SET state = 'held' WHERE state IN ('waiting', 'leased')")
+    db.execute("UPDATE links SET state = 'held later' WHERE state = 'later'")
     db.execute("UPDATE hosts SET best = NULL, best_id = NULL")
     db.execute("UPDATE tally SET pages = 0, kept = 0")
     for table in ("hosts", "sites"):  # the caps count this run's pages
@@ -30,7 +31,7 @@ def conclude(store: Store) -> None:
     pages_before, last_fetch = before
     db.execute("UPDATE links SET state = 'done' WHERE state != 'done' AND key IN (SELECT key FROM watched)")
     frontier = SqliteFrontier(db, Rules(0))
-    db.execute("UPDATE links SET state = 'waiting' WHERE state = 'held'")
+    db.execute("UPDATE links SET state = iif(state = 'held', 'waiting', 'later') WHERE state LIKE 'held%'")
     frontier.hosts.changed.update(host for (host,) in db.execute("SELECT name FROM hosts"))
     frontier.prepare()
     frontier.hosts.recount()

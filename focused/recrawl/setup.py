@@ -6,7 +6,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from focused.config import read_config
+from focused.config import DEFAULTS, read_config
 from focused.crawl.job import Job, check_names, read_fields
 from focused.crawl.setup import assemble, check_tools, rules_for
 from focused.crawl.start import given_seeds
@@ -27,7 +27,6 @@ NEW_SHARE, LEAST_NEW = 0.2, 50  # pages for new links, beyond those that are due
 def open_recrawl(arguments: Mapping[str, Any], settings: BaseSettings) -> Recrawl:
     check_names(arguments)
     config, fields = read_config(settings), read_fields(arguments)
-    check_tools(config)
     if not arguments.get("out"):
         raise Mistake("the out argument is missing; try: scrapy crawl recrawl -a out=crawls/NAME")
     folder = find_folder(str(arguments["out"]), config["FOCUSED_CRAWLS_DIR"])
@@ -35,6 +34,11 @@ def open_recrawl(arguments: Mapping[str, Any], settings: BaseSettings) -> Recraw
         if not earlier.meta("job"):
             raise Mistake(f"the crawl in {folder} has not begun, so there is nothing to refresh")
         job, topic = Job(**earlier.meta("job")), Topic(**earlier.meta("topic"))
+        for name, value in (earlier.meta("settings") or {}).items():
+            if config.get(name, settings[name]) == DEFAULTS.get(name, 0):  # and -s outranks this
+                settings.set(name, value, "spider")
+    config = read_config(settings)
+    check_tools(config)
     if fields.get("topic", job.topic).casefold() not in (job.topic.casefold(), topic.name.casefold()):
         raise Mistake(f"{folder} holds a crawl on {topic.name!r}; a recrawl keeps that topic, so leave topic out")
     seeds = given_seeds(arguments.get("seeds"), replace(topic, seeds=[]))

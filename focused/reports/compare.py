@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from statistics import mean
 
@@ -15,6 +16,7 @@ from focused.store.reader import CrawlFolder
 from focused.userfiles import read_rows
 
 _NO = ("0", "no", "n", "false", "off", "off-topic", "off_topic", "wrong", "irrelevant")
+_UNSAID = ("", "n/a", "?", "-")
 _YES = ("1", "yes", "y", "true", "on", "on-topic", "on_topic", "right", "relevant")
 
 
@@ -35,23 +37,32 @@ class Row:
 
 def read_labels(path: str, wanted: Sequence[str]) -> set[int]:
     """The keys of the pages on topic. A row is a URL, with yes or no, or with a class if some are `wanted`."""
-    keys = set()
+    rows = {}
     for row in read_rows(path, "the labels file"):
-        urls = [url for cell in row.cells if "/" in cell and (url := url_of(cell))]
-        labels = [cell.strip().casefold() for cell in row.cells if cell.strip() and "/" not in cell]
-        if not urls:
-            continue
-        if wanted:
-            on_topic = any(f"{label}.".startswith(f"{name.casefold()}.") for label in labels for name in wanted)
-        elif labels and not set(labels) & {*_YES, *_NO}:
-            raise Mistake(f"{path} labels a page {labels[0]!r}, not yes or no; name the wanted classes with --label")
-        else:
-            on_topic = not labels or [label for label in labels if label in (*_YES, *_NO)][-1] in _YES
-        if on_topic:
-            keys.add(key_of(urls[0]))
+        if urls := [url for cell in row.cells if "/" in cell and (url := url_of(cell))]:
+            rows[key_of(urls[0])] = [
+                cell.strip().casefold() for cell in row.cells if not ("/" in cell and url_of(cell))
+            ]
+    if wanted:
+        classes = tuple(f"{name.casefold()}." for name in wanted)
+        keys = {key for key, cells in rows.items() if any(f"{cell}.".startswith(classes) for cell in cells)}
+    else:
+        keys = _marked_yes(path, rows)
     if not keys:
         raise Mistake(f"{path} has no URL that is labelled as on topic")
     return keys
+
+
+def _marked_yes(path: str, rows: dict[int, list[str]]) -> set[int]:
+    """By the one column that holds only verdicts. With no other column at all, every URL is on topic."""
+    columns = [column for column in zip_longest(*rows.values(), fillvalue="") if any(column)]
+    verdicts = [column for column in columns if set(column) <= {*_YES, *_NO, *_UNSAID}]
+    verdicts = [column for column in verdicts if not "".join(column).isdigit()] or verdicts
+    if not columns:
+        return set(rows)
+    if len(verdicts) != 1:
+        raise Mistake(f"{path} needs one column of yes and no; for classes, name the wanted ones with --label")
+    return {key for key, verdict in zip(rows, verdicts[0], strict=True) if verdict in _YES}
 
 
 def compare(folder: Path, spiders: Sequence[str], labels: set[int] | None, threshold: float) -> list[Row]:

@@ -1,9 +1,11 @@
 """A crawl's best hubs and authorities."""
 
 from array import array
+from collections import defaultdict
 from dataclasses import dataclass
 
 from focused.documents.urls import site_of
+from focused.reasons import Reason
 from focused.seeds.graph import best, hits
 from focused.store.reader import CrawlFolder
 
@@ -20,7 +22,7 @@ class Ranked:
 def hubs_and_authorities(folder: CrawlFolder, count: int = 10) -> tuple[list[Ranked], list[Ranked]]:
     """Pages that point to the most on the topic, and pages on the topic that those point to."""
     rows = folder.db.execute(
-        """SELECT key, url, host, title, relevance, links FROM fetches WHERE id IN (
+        """SELECT key, url, host, title, relevance, reason, links FROM fetches WHERE id IN (
                SELECT max(id) FROM fetches WHERE relevance IS NOT NULL GROUP BY key ORDER BY relevance DESC LIMIT ?)""",
         (GRAPH_PAGES,),
     )
@@ -28,7 +30,14 @@ def hubs_and_authorities(folder: CrawlFolder, count: int = 10) -> tuple[list[Ran
     edges = [(key, to) for key, row in pages.items() for to in array("q", row["links"] or b"") if to in pages]
     if not edges:
         return [], []
-    scores = hits(edges, {key: row["relevance"] for key, row in pages.items()}, lambda key: site_of(pages[key]["host"]))
+    # Pages off topic count for nothing, or a dense community of them would outweigh the topic.
+    worth = {key: row["relevance"] * (row["reason"] != Reason.OFF_TOPIC) for key, row in pages.items()}
+    authority = hits(edges, worth, lambda key: site_of(pages[key]["host"])).authorities
+    pointing: dict[int, float] = defaultdict(float)
+    for key, to in edges:
+        pointing[key] += authority[to] * (key != to)
+    most = max(pointing.values()) or 1
+    scores = ({key: score / most for key, score in pointing.items()}, authority)
     hubs, authorities = (
         [Ranked(pages[key]["url"], pages[key]["title"], score) for key, score in best(kind, count) if score >= 0.01]
         for kind in scores

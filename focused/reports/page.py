@@ -31,6 +31,7 @@ def write_report(path: Path) -> Path:
             "report.html",
             status=status,
             ending="it is still running" if status.running else why_it_ended(status),
+            countries=folder.meta("job")["countries"],
             run=folder.meta("run"),
             date=timestamp(folder.meta("run")["updated_at"])[:16].replace("T", " "),
             chart=chart_of(curves) if len(kept) > 1 else None,

@@ -53,6 +53,9 @@ def read_status(path: Path) -> Status:
         if not job or not run:
             raise Failure(f"the crawl in {path} has not begun")
         tally = Tally(**run["tally"])
+        if before := folder.meta("before_recrawl"):  # its counts are those of the unfinished recrawl alone
+            [(kept,)] = db.execute("SELECT count(*) FROM watched WHERE kept")
+            tally = tally._replace(pages=before[0], kept=kept)
         hosts, shells = db.execute("SELECT count(DISTINCT host), total(shell) FROM fetches WHERE page").fetchone()
         best = "SELECT url, title, max(relevance) AS relevance FROM fetches WHERE reason IS NULL GROUP BY key"
         return Status(
@@ -144,7 +147,7 @@ def _figures(status: Status) -> Iterator[str]:
     yield f"  kept       {tally.kept:,} (harvest {status.harvest:.0%}), and {_count(status.forms, 'search form')}"
     yield f"  queue      {_count(tally.waiting, 'link')}" + (f", {tally.pruned:,} pruned" if tally.pruned else "")
     if status.reasons:
-        yield "  not kept   " + ", ".join(f"{count:,} {reason}" for reason, count in status.reasons.items())
+        yield "  left out   " + ", ".join(f"{count:,} {reason}" for reason, count in status.reasons.items())
     if closed := [f"{host} ({reason})" for host, reason in status.closed_hosts.items()]:
         more = f", and {len(closed) - SHOWN} more" if len(closed) > SHOWN else ""
         yield f"  closed     {', '.join(closed[:SHOWN])}{more}"
@@ -155,9 +158,11 @@ def _figures(status: Status) -> Iterator[str]:
 def _change_lines(changes: Changes) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {kind}" for kind, count in changes.counts.items())
     yield f"  recrawl {changes.recrawls:<2} {changes.visited:,} visited: {counts}"
+    if changes.missing:
+        yield f"  missing    {_count(changes.missing, 'page')}, gone if the next recrawl finds the same"
     for label, places in (("busy sites", changes.sites), ("busy dirs", changes.directories)):
         if places:
-            yield f"  {label:10} " + ", ".join(f"{each.place} ({each.rate:.0%})" for each in places[:3])
+            yield f"  {label:10} " + ", ".join(f"{each.place} ({each.rate:.0%} of visits)" for each in places[:3])
 
 
 def _count(number: int, noun: str) -> str:

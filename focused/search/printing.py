@@ -30,7 +30,7 @@ def reply_lines(question: Question, reply: Reply, width: int, styled: bool) -> I
     ranked = f", ranked for: {question.profession.name}" if question.profession and answer.total else ""
     more = f"; --page {question.page + 1} has more" if question.window.stop < min(answer.total, MAX_RESULTS) else ""
     yield printable(f"{counted(answer.total, 'result')} {where}{ranked}{more}")
-    if sources := [f"{name} {count:,}" for name, count in answer.sources.items() if count]:
+    if answer.total and (sources := [f"{name} {count:,}" for name, count in answer.sources.items() if count]):
         sites = ", ".join(f"{site} {count:,}" for site, count in list(answer.other_sites.items())[:3])
         yield printable(f"Sources: {', '.join(sources)}" + (f" ({sites})" if sites else ""))
     if reply.logged_at:

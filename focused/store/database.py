@@ -1,12 +1,15 @@
 """Opening `crawl.sqlite`, with a clear error for one that is damaged, foreign or newer."""
 
 import json
+import logging
 import sqlite3
 from pathlib import Path
 from typing import Any
 
 from focused.errors import Failure, Mistake
 from focused.store.schema import FORMAT, SCHEMA
+
+logger = logging.getLogger(__name__)
 
 DATABASE = "crawl.sqlite"
 WORKERS = "workers"  # in a shared crawl's folder, it holds a crawl folder for each worker
@@ -56,6 +59,8 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
         db = _connect(path, "mode=rw")  # so that the last to close it tidies the log away
     except sqlite3.OperationalError:  # a read-only folder
         db = _connect(path, "immutable=1")
+        if (log := path.with_name(f"{DATABASE}-wal")).exists() and log.stat().st_size:
+            logger.warning("%s cannot be read in a read-only folder, so the latest pages are left out", log)
     db.execute("PRAGMA query_only = ON")
     return db
 

@@ -17,6 +17,7 @@ from focused.reasons import Reason, Refused
 from focused.store.database import DATABASE, WORKERS, open_database, read_meta
 from focused.store.warc import Reply, read_reply
 from focused.store.writer import FORMS, LOCK, PAGES
+from focused.userfiles import user_path
 
 
 def crawl_folders(root: Path) -> list[Path]:
@@ -31,7 +32,7 @@ def _last_written(folder: Path) -> float:
 def find_folder(given: str | None, root: str) -> Path:
     """The folder that the user means: a path, the name of a crawl under `root`, or else the latest crawl there."""
     if given:
-        path = Path(given).expanduser()
+        path = user_path(given)
         return Path(root, given) if not path.exists() and Path(root, given).exists() else path
     workers = [path.parent for path in Path(root).glob(f"*/{WORKERS}/*/{DATABASE}")]
     if latest := max([*crawl_folders(Path(root)), *workers], key=_last_written, default=None):
@@ -100,7 +101,7 @@ class CrawlFolder:
             " ORDER BY relevance IS NULL, id DESC LIMIT 1",
             (key_of(url),),
         ).fetchone()
-        return read_reply(self.path / fetch[0], fetch[1]) if fetch and (self.path / fetch[0]).exists() else None
+        return read_reply(path, fetch[1]) if fetch and (path := self._file(fetch[0])).exists() else None
 
     def document(self, url: str) -> Document | None:
         """A fetched page, read again from the archive."""
@@ -115,10 +116,15 @@ class CrawlFolder:
         """How many URLs were not fetched or not kept, by their last reason."""
         return count_reasons(self.db)
 
+    def _file(self, name: str) -> Path:
+        """A rewrite that was committed may not have taken the file's place yet."""
+        rewritten = self.path / f"{name}.rewrite-{self.meta('rewrites')}"
+        return rewritten if rewritten.exists() else self.path / name
+
     def _lines(self, name: str) -> Iterator[dict[str, Any]]:
         left = self.committed_length(name)
         if left:
-            with (self.path / name).open("rb") as file:
+            with self._file(name).open("rb") as file:
                 for line in file:
                     if (left := left - len(line)) < 0:
                         return

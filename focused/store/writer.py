@@ -121,6 +121,13 @@ class Store:
         self.db.commit()
         self.files.committed()
 
+    def discard(self) -> None:
+        """Once it is closed, remove a new folder in which nothing was ever committed."""
+        for name in (PAGES, FORMS, LOCK, DATABASE):
+            (self.folder / name).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # it holds other files
+            self.folder.rmdir()
+
     def close(self) -> None:
         """Whatever was not committed is dropped."""
         with contextlib.suppress(sqlite3.Error):

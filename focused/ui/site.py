@@ -19,13 +19,14 @@ from focused.ui.exposure import Exposure
 from focused.ui.live import LiveSearches
 from focused.ui.runner import Runner
 from focused.ui.trainer import Trainer
+from focused.userfiles import user_path
 
 
 class Site:
     def __init__(self, settings: BaseSettings, exposure: Exposure, more_folders: Sequence[Path] = ()) -> None:
         self.exposure, self.engine, self._more_folders = exposure, Engine(settings), more_folders
         self.config = self.engine.config
-        self.root = Path(self.config["FOCUSED_CRAWLS_DIR"]).expanduser()
+        self.root = user_path(self.config["FOCUSED_CRAWLS_DIR"])
         self.people = People(self.root)
         self.accounts, self.secret, self.attempts = Accounts(self.people), self.people.secret(), Attempts()
         self.live_searches, self.activities = LiveSearches(self.engine), Activities()

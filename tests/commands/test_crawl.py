@@ -43,6 +43,7 @@ def test_mistakes_are_named(tmp_path, arguments, settings, words):
     arguments = {"topic": "birds", "seeds": A, "out": tmp_path, "_job": "1", **arguments}
     with pytest.raises(Mistake, match=words):
         wire(given) or open_crawl("bfs", "focused.strategies.bfs.BreadthFirst", arguments, given)
+    assert not list(tmp_path.glob("*"))
 
 
 def test_arguments_as_people_type_them():

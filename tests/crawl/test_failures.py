@@ -127,6 +127,7 @@ def test_a_strategy_that_fails_costs_one_page(web, crawl):
     web.pages = {f"{A}/": page("/bad", "/good"), f"{A}/bad": page(), f"{A}/good": page()}
     result = crawl.finish(crawl.start("FOCUSED_STRATEGY=moody.Moody"), traceback=True)
     assert (result.kept, result.reasons) == ([f"{A}/", f"{A}/good"], {f"{A}/bad": "internal_error"})
+    assert len(crawl().kept) == 3  # with a sound strategy, it is tried again
 
 
 def test_a_strategy_with_odd_scores_and_state_still_crawls(web, crawl):

@@ -24,11 +24,12 @@ def allows(body, path, token="focused"):
         ("User-agent: *\nDisallow: /\nUser-agent: Focused/1.0\nAllow: /x", True),
         ("User-agent: focus\nAllow: /\n\nUser-agent: *\nDisallow: /", False),
         ("User-agent: other\nUser-agent: focused\nDisallow: /*x$", False),
+        ("User-agent: other\rAllow: /\rUser-agent: focused/1.0\rDisallow: /", False),
         ("User-agent: *\nDisallow: /x\nAllow: /x", True),
         ("User-agent: *\n" + "#\n" * (MAX_BYTES // 2 - 30) + "Disallow: /x\n", False),
         ("User-agent: *\n" + "#\n" * MAX_BYTES + "Disallow: /x\n", True),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_matching(body, allowed):
     assert allows(body, "/x") is allowed

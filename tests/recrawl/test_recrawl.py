@@ -89,6 +89,13 @@ def test_only_what_is_due_is_visited_and_the_budget_goes_to_the_likeliest(web, c
     assert set(web.asked) - {f"{A}/busy"} == {f"{A}/calm"}
 
 
+def test_a_recrawl_keeps_the_crawls_deny_rules(web, crawl):
+    web.pages[f"{A}/"] = in_turn(page(), page("/secret", "/open"))
+    web.otherwise = lambda url: page()
+    crawl("FOCUSED_DENY=secret")
+    assert recrawl(crawl).kept == [f"{A}/", f"{A}/open"]
+
+
 def test_a_recrawl_needs_a_crawl(crawl):
     result = recrawl(crawl, out="nowhere")
     assert (result.status, "not a crawl's folder" in result.said) == (2, True)

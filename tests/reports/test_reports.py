@@ -53,3 +53,10 @@ def test_labels_by_class(tmp_path):
     assert read_labels(str(path), ["science.birds"]) == {key_of(f"{A}/")}
     with pytest.raises(Mistake, match="--label"):
         read_labels(str(path), [])
+
+
+@pytest.mark.parametrize("rows", ["{a},yes,0\n{b},no,1", "{a},1\n{b},", "{b},n/a\n{a},Yes", "url\n{a}"])
+def test_only_the_column_of_verdicts_counts(tmp_path, rows):
+    path = tmp_path / "labels.csv"
+    path.write_text(rows.format(a=f"{A}/", b=f"{B}/"))
+    assert read_labels(str(path), []) == {key_of(f"{A}/")}
