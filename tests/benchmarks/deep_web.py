@@ -34,7 +34,7 @@ def no_link_tree(strategy):
 
 
 def no_stopping(strategy):
-    strategy.explorer.promise = lambda site: site.relevance
+    strategy.explorer.promise = lambda site: site.relevance**0.5
     strategy.explorer.is_spent = lambda site: False
 
 

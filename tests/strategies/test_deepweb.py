@@ -8,6 +8,7 @@ from focused.strategies.deepweb import DeepWeb
 from focused.strategies.deepweb.explorer import PATIENCE
 from focused.strategies.deepweb.locator import DRY_AFTER
 from focused.strategies.deepweb.ranker import MAX_CUES, Ranker
+from focused.strategies.deepweb.site import TRIAL_PAGES
 from focused.strategies.deepweb.strategy import MAX_SITES
 from tests.support.dry_run import DryRun, context_for, parse
 from tests.support.providers import Hit, Searxng
@@ -75,6 +76,32 @@ def test_a_site_that_does_not_pay_is_left_but_for_a_sure_link():
     assert [url for url, entry in run.waiting.items() if entry.score >= 0] == [f"{A}/late/"]
 
 
+def test_an_index_page_goes_before_its_items_and_a_short_list_before_a_long_one():
+    pages = {
+        f"{A}/": html("/long/0.html", "/long/", "/short/"),
+        f"{A}/long/": html(*(f"/long/{number}.html" for number in range(15))),
+        f"{A}/short/": html(*(f"/short/{number}.html" for number in range(4))),
+    }
+    fetched = [url.removeprefix(A) for url in dry_run(pages, budget=7).pages]
+    assert fetched == ["/", "/long/", "/short/", *(f"/short/{number}.html" for number in range(4))]
+
+
+def test_a_site_with_a_misleading_home_page_gets_a_second_look_but_not_many():
+    home = html(*(f"/{number}/" for number in range(10)), subject="taxes")
+    run = dry_run({f"{A}/": home}, budget=2)
+    assert sum(entry.score > 0 for entry in run.waiting.values()) == 9
+
+    pages = {f"{A}/": home} | {f"{A}/{number}/": html(subject="taxes") for number in range(10)}
+    for budget, unparked in (1, 1), (TRIAL_PAGES, 0):
+        assert sum(entry.score >= 0 for entry in dry_run(pages, budget=budget).waiting.values()) == unparked
+
+
+def test_the_topic_is_searched_for_once_links_bring_no_new_site():
+    pages = {f"{A}/": html(*(f"/{number}/" for number in range(30)))}
+    run = dry_run(pages, budget=DRY_AFTER + 2, search=lambda wish: [Link(f"{B}/", "Birds")] * isinstance(wish, Search))
+    assert f"{B}/" in run.pages
+
+
 def test_a_site_off_topic_gets_one_page_and_a_link_into_it_one_more():
     pages = {
         f"{A}/": html(f"{B}/", *(f"/{number}/" for number in range(10))),
@@ -123,7 +150,7 @@ def test_a_ranker_selects_the_cue_that_tells_and_forgets_the_noise():
         ranker.count(cues)
         ranker.credit(cues, number % 200 == 0)
     ranker.select()
-    assert ranker.lift(["anchor:vault"]) > 10 > 0.1 > ranker.lift(["anchor:news"])
+    assert ranker.lift(["anchor:vault"]) > 5 > 0.2 > ranker.lift(["anchor:news"])
     assert ranker.lift(["url:noise0", "place:main"]) == 1
     assert len(ranker.counts) <= MAX_CUES
 

@@ -4,19 +4,20 @@ Sites that a site with forms or a centre page points at wait in the high queue, 
 queues are bands of the frontier's scores.
 """
 
+import math
 from dataclasses import asdict, dataclass, field
 from heapq import nlargest
 from typing import Any
 
 from focused.strategies.deepweb.cues import PRIORS
 from focused.strategies.deepweb.ranker import Ranker
+from focused.strategies.deepweb.site import MAX_REFERRERS
 
 MAX_LEADS = 500  # that are ranked anew as the crawl learns; the rest wait with the score they had
-MAX_REFERRERS = 8
 LOW = 0.05  # the low queue's scores, against the high queue's
 DRY_AFTER = 8  # pages among which no new site was, after which the high queue has run dry
 REFILL = 4  # sites that then move up
-EAGERNESS = 0.4  # the odds of a new site that is surely on topic, against the first link into a directory
+EAGERNESS = 0.06  # the odds of a new site that is surely on topic, against the first link into a directory
 
 
 @dataclass(slots=True)
@@ -27,7 +28,7 @@ class Lead:
     cues: list[str]
     match: float  # how surely it is on topic, by the best link to it
     is_high: bool = False
-    referrers: list[str] = field(default_factory=list)
+    referrers: list[str] = field(default_factory=list)  # the sites on topic that link to it
 
 
 class Locator:
@@ -46,9 +47,11 @@ class Locator:
         return lead
 
     def score(self, lead: Lead, rich: set[str]) -> float:
-        """By its likeness to the sites that had forms, which are `rich`, and by how many of those link to it."""
+        """By its likeness to the sites that had forms, which are `rich`, and by the sites that link to it."""
         votes = len(rich.intersection(lead.referrers))
-        odds = EAGERNESS * lead.match * self.ranker.lift(lead.cues) * (1 + votes)
+        # A wrong guess costs a page, while a right one brings a whole site, so a poor match counts for little.
+        likeness = math.sqrt(lead.match * self.ranker.lift(lead.cues))
+        odds = EAGERNESS * likeness * (1 + votes) * max(len(lead.referrers), 0.5) ** 2
         return odds / (1 + odds) * (1 if lead.is_high or votes else LOW)
 
     def scores(self, rich: set[str]) -> dict[str, float]:

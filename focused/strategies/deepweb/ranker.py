@@ -11,7 +11,7 @@ from typing import Any
 
 SELECTED = 60  # cues in use
 MAX_CUES = 4000  # that are counted
-DOUBT = 0.3  # rewards' worth of belief that a cue is as good as its prior says
+DOUBT = 2.0  # rewards' worth of belief that a cue is as good as its prior says
 OVERLAP = 0.7  # the zones of a link say much the same, so each counts for less than its whole
 
 

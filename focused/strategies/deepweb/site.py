@@ -1,14 +1,15 @@
 """What the crawl knows of one site: whether it is on topic, what it has paid, and where its fetches went."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from focused.forms.finder import SearchForm, queries_a_database
+from focused.strategies.deepweb.tree import branches, directory_of, holder_of, is_door
 
-TREE_DEPTH = 3  # levels of directories that are told apart
 MAX_BRANCHES = 200
 MAX_FORMS = 50  # a site with more has had its due
+MAX_REFERRERS = 8
 RELEVANCE_MEMORY = 10  # pages
+TRIAL_PAGES = 4  # the most that a site gets to show that it is on topic
 
 
 @dataclass(slots=True)
@@ -16,13 +17,18 @@ class Site:
     """A host: the departments and catalogues of one domain differ in topic, and each has its own home page."""
 
     cues: list[str]  # of the link that led to it
-    verdict: float = 0.0  # the better relevance of its home page and the page that it was entered by
+    referrers: list[str] = field(default_factory=list)  # the sites on topic that link to it
+    verdict: float = 0.0  # the best relevance of its first pages
     relevance: float = 0.0  # that, and then a running mean
     pages: int = 0
     fruitless: int = 0  # pages since the last find
     finds: int = 0
     forms: list[int] = field(default_factory=list)  # keys
     tree: dict[str, int] = field(default_factory=dict)  # fetches by branch
+    lists: dict[str, int] = field(
+        default_factory=dict
+    )  # by fetched directory, the most items that one of its pages lists
+    paid: list[str] = field(default_factory=list)  # the directories of its finds
     searched: bool = False  # for the pages that point at it
 
     def add_page(self, url: str, relevance: float, forms: list[SearchForm]) -> bool:
@@ -33,8 +39,9 @@ class Site:
         is_find = any(self.pages or queries_a_database(form.form) for form in new)
         self.pages += 1
         self.finds += is_find
+        self.paid += [directory_of(url)] * is_find
         self.fruitless = 0 if is_find else self.fruitless + 1
-        if self.pages <= 2:
+        if self.pages <= TRIAL_PAGES:
             self.relevance = self.verdict = max(self.verdict, relevance)
         else:  # menus and bare forms say little of any topic, so they cannot overturn a clear verdict
             self.relevance += (max(relevance, self.verdict / 2) - self.relevance) / min(self.pages, RELEVANCE_MEMORY)
@@ -43,14 +50,17 @@ class Site:
                 self.tree[branch] = self.tree.get(branch, 0) + 1
         return is_find
 
+    def add_referrer(self, referrer: str) -> None:
+        if referrer not in self.referrers and len(self.referrers) < MAX_REFERRERS:
+            self.referrers.append(referrer)
 
-@lru_cache(maxsize=5000)
-def branches(url: str) -> tuple[str, ...]:
-    """A URL's way down the link tree: its directories, then its page, which all its queries share."""
-    path, _, query = url.split("/", 3)[3].partition("?")
-    *folders, name = path.split("/")
-    # `/news` is the door of `/news/`, while `/news.html` is one of the root's own pages.
-    if name and "." not in name and not folders:
-        folders = [name]
-    way = ["/".join(folders[: level + 1])[:100] + "/" for level in range(min(len(folders), TREE_DEPTH))] or ["/"]
-    return (*way, f"{path[-100:]}?") if query else tuple(way)
+    def add_list(self, url: str, links: list[str]) -> None:
+        """Note how many items of its own directory a fetched page lists, given its links within the site."""
+        directory = directory_of(url)
+        size = sum(holder_of(link) == directory for link in links)
+        if directory in self.tree and (size > 1 or is_door(url)):
+            self.lists[directory] = max(self.lists.get(directory, 1), size)
+
+    def cues_of(self, url: str) -> list[str]:
+        """Whether forms stand together or apart is for the ranker to learn."""
+        return ["tree:paid"] if directory_of(url) in self.paid else []

@@ -1,5 +1,6 @@
 """Joins the two stages: links to unknown sites go to the locator, and links within known ones to the explorer."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -33,6 +34,7 @@ MAX_LINKS = 2000  # that are read on one page
 CEILING = 0.9  # higher scores are a seed's or the surfacer's, and are left alone
 SITE_REVIEW = 200  # links that are rescored after each page of their site
 FULL_REVIEW = 2000  # and of all sites, after a find
+STALE = 0.05  # the relative change from which a new score is worth writing
 SELECT_EVERY = 10  # pages
 PAGES_PER_SEARCH = 10  # the crawl's searches are held to this rate, after the first few
 FREE_SEARCHES = 5
@@ -53,8 +55,14 @@ class DeepWeb(Strategy):
         host = host_of(url)
         is_new, is_seed = host not in self.sites, not evidence and page.entry.parent is None
         site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites.pop(host)
+        place = site.cues_of(url)
         is_find = site.add_page(url, page.judgement.relevance, page.search_forms) and self._is_on_topic(site)
-        self._learn(page, site, is_find)
+        listed = (link.url for link in page.document.links[:MAX_LINKS] if link.in_main)
+        site.add_list(url, [item for item in listed if host_of(item) == host])
+        self._learn(page, site, is_find, place)
+        if self._is_on_topic(site):
+            for cited in set(map(host_of, page.fetched)) & self.sites.keys() - {host}:
+                self.sites[cited].add_referrer(site_of(host))
 
         # A link into a site that seemed off topic may lead to a part of it that is not, so it is a new lead.
         inward: list[Link] = []
@@ -69,6 +77,7 @@ class DeepWeb(Strategy):
             yield from self.reverse_search(url, site)
         if is_dry := self.locator.is_dry(is_new):
             self.locator.refill(self._rich())
+            yield from self._search_topic()
         if is_find or is_dry or self.pages % SELECT_EVERY == 0:
             yield Rescore({url: CEILING * score for url, score in self.locator.scores(self._rich()).items()})
         yield Review(FULL_REVIEW) if is_find else Review(SITE_REVIEW, host)
@@ -84,7 +93,8 @@ class DeepWeb(Strategy):
     def review(self, entries: Sequence[Entry]) -> Iterator[Move]:
         links = {entry.url: entry.evidence["cues"] for entry in entries if _is_ours(entry) and "cues" in entry.evidence}
         scores = self._scores(links)
-        yield Rescore({e.url: scores[e.url] for e in entries if abs(scores.get(e.url, e.score) - e.score) > 1e-3})
+        moved = [e.url for e in entries if not math.isclose(scores.get(e.url, e.score), e.score, rel_tol=STALE)]
+        yield Rescore({url: scores[url] for url in moved})
 
     def miss(self, entry: Entry, reason: Reason) -> Iterable[Move]:
         host = host_of(entry.url)
@@ -100,9 +110,7 @@ class DeepWeb(Strategy):
             if self._is_on_topic(site) and (moves := self.reverse_search(f"http://{host}/", site)):
                 yield from moves
                 return
-        if self.context.can_search and not self.has_searched_topic:
-            self.has_searched_topic = True
-            yield Search(self.context.topic.name, self.context.settings["FOCUSED_SEARCH_RESULTS"])
+        yield from self._search_topic()
 
     def reverse_search(self, url: str, site: Site) -> list[Move]:
         allowed = FREE_SEARCHES + self.pages / PAGES_PER_SEARCH if self.context.can_search else 0
@@ -132,20 +140,25 @@ class DeepWeb(Strategy):
         self.explorer.ranker.restore(state["link_ranker"])
         self.locator.ranker.restore(state["site_ranker"])
 
+    def _search_topic(self) -> Iterator[Move]:
+        if self.context.can_search and not self.has_searched_topic:
+            self.has_searched_topic = True
+            yield Search(self.context.topic.name, self.context.settings["FOCUSED_SEARCH_RESULTS"])
+
     def _open(self, host: str, entry: Entry) -> Site:
         if len(self.sites) >= MAX_SITES:
             del self.sites[next(iter(self.sites))]
         lead = self.locator.leads.get(host)
-        site = Site(lead.cues if lead else entry.evidence.get("site", []))
+        site = Site(lead.cues, lead.referrers) if lead else Site(entry.evidence.get("site", []))
         if site.cues:
             self.locator.ranker.count(site.cues)
         return site
 
-    def _learn(self, page: Page, site: Site, is_find: bool) -> None:
+    def _learn(self, page: Page, site: Site, is_find: bool, place: list[str]) -> None:
         self.pages += 1
         self.locator.leads.pop(host_of(page.document.url), None)
         if cues := page.entry.evidence.get("cues"):
-            self.explorer.learn(page.document.url, page.entry.parent, cues, is_find)
+            self.explorer.learn(page.document.url, page.entry.parent, cues + place, is_find)
         if is_find and site.finds == 1 and site.cues:
             self.locator.ranker.credit(site.cues, 1.0)
         if is_find or self.pages % SELECT_EVERY == 0:
@@ -170,7 +183,8 @@ class DeepWeb(Strategy):
                 yield Offer(link.url, scores[link.url], {"cues": cues[link.url]}, link.anchor)
 
     def _locate(self, links: Sequence[Link], page: Page, is_high: bool) -> Iterator[Offer]:
-        rich, referrer = self._rich() if links else set(), site_of(host_of(page.document.url))
+        rich, source = self._rich() if links else set(), host_of(page.document.url)
+        referrers = [site_of(source)] if self._is_on_topic(self.sites[source]) else []
         around = self.context.relevance.similarities([f"{link.heading} {link.context}" for link in links])
         for link, own, near in zip(links, self._similarities(links), around, strict=True):
             similarity = max(own, AROUND * near)
@@ -178,7 +192,7 @@ class DeepWeb(Strategy):
             urls = list(dict.fromkeys([f"{origin_of(link.url)}/", link.url]))
             # A link that is half on topic is far less than half as likely to lead to a site that is.
             match = (0.2 + 0.8 * page.judgement.relevance) * (0.02 + similarity**2)
-            lead = self.locator.add(host, Lead(urls, cues, match, is_high, [referrer]))
+            lead = self.locator.add(host, Lead(urls, cues, match, is_high, [*referrers]))
             score = CEILING * self.locator.score(lead, rich)
             yield from (Offer(url, score, {"site": lead.cues}, link.anchor) for url in lead.urls)
             if link.url not in lead.urls:  # a lesser way in, which is kept only as a last resort
