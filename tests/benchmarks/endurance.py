@@ -57,7 +57,7 @@ def hosts(out):
     print(f"{len(pages) / (pages[-1] - pages[0]):.1f} pages a second; the shortest gap at a host is {gap:.3f} s")
 
 
-def scale(out, spider="adaptive", relevance="semantic"):
+def scale(out, spider="shark", relevance="lexical"):
     def words(pages):
         arguments = {"topic": "birds", "seeds": "http://h0.example/", "max_pages": pages, "out": out}
         return crawl_words(spider, *FAST, f"FOCUSED_RELEVANCE={relevance}", **arguments)
