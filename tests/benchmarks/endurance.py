@@ -106,10 +106,11 @@ def soak(out, minutes="30"):
 
 def kills(out):
     port, rng = free_port(), random.Random(1)
-    seeds = ",".join(f"http://www.cs.{name}.edu/" for name in ("cornell", "utexas", "washington", "wisc"))
+    names = [f"cs.{name}.edu" for name in ("cornell", "utexas", "washington", "wisc")]
+    domains, seeds = ",".join(names), ",".join(f"http://www.{name}/" for name in names)
 
     def words(folder):
-        arguments = {"topic": "course", "seeds": seeds, "max_pages": 10_000, "out": folder}
+        arguments = {"topic": "course", "seeds": seeds, "domains": domains, "max_pages": 10_000, "out": folder}
         return crawl_words("shark", *FAST, "FOCUSED_RELEVANCE=lexical", **arguments)
 
     def fetched(folder):
@@ -120,9 +121,11 @@ def kills(out):
         SHARED / "webs/replay.py", SHARED / "webs/campus.warc.gz", "--port", port, "--latency", 20, port=port
     ) as proxy:
         cpu_seconds(start(words(out / "calm"), proxy))
-        for _ in range(20):
-            process = start(words(out / "rough"), proxy)
-            time.sleep(rng.uniform(0.3, 2.5))
+        for number in range(20):
+            pages, process = ask(out / "rough", "SELECT pages FROM tally"), start(words(out / "rough"), proxy)
+            while number % 5 and ask(out / "rough", "SELECT pages FROM tally") == pages:  # else during its start
+                time.sleep(0.02)
+            time.sleep(rng.uniform(0, 1))
             assert process.poll() is None, "the crawl ended before it could be killed"
             process.kill()
             process.wait()

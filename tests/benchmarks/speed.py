@@ -1,12 +1,12 @@
 """Pages per CPU second, beside a stock CrawlSpider and a spider that parses nothing: `make bench`.
 
-python -m tests.benchmarks.speed [wiki] [docs]
+python -m tests.benchmarks.speed [wiki] [docs] [--runs 3]
 
-Each figure is the best of three runs, start-up included, with all of a crawl's files written.
+Each figure is the best of the runs, start-up included, with all of a crawl's files written.
 """
 
+import argparse
 import sqlite3
-import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from tests.benchmarks.processes import FAST, cpu_seconds, crawl_words, free_port, server, start
 from tests.support.needs import ROOT, SHARED
 
-PAGES, RUNS = 2000, 3
+PAGES = 2000
 DOCS = Path("/usr/share/doc")
 MANUALS = ("python3.11/html", "postgresql-doc-15/html", "apache2-doc/manual/en", "debian-handbook/html/en-US")
 OURS = (("shark", "lexical"), ("adaptive", "lexical"), ("shark", "semantic"), ("adaptive", "semantic"))
@@ -53,7 +53,7 @@ def peer(name, seeds, proxy, scratch):
     return int(log.read_text().partition("status_count/200': ")[2].partition(",")[0]) / seconds
 
 
-def measure(name, web):
+def measure(name, web, runs):
     port = free_port()
     if not (found := web(port)):
         print(f"{name}: skipped, as its pages are not on this machine")
@@ -61,7 +61,7 @@ def measure(name, web):
     words, topic, seeds = found
     rates = {}
     with server(*words, port=port) as proxy, tempfile.TemporaryDirectory() as folder:
-        for _ in range(RUNS):
+        for _ in range(runs):
             run = {f"{how} {spider}": ours(spider, how, topic, seeds, proxy, Path(folder)) for spider, how in OURS}
             run["CrawlSpider"] = peer("stock", seeds, proxy, Path(folder))
             run["no parsing"] = peer("idle", seeds, proxy, Path(folder))
@@ -71,6 +71,9 @@ def measure(name, web):
 
 
 if __name__ == "__main__":
-    for web in (wiki, docs):
-        if web.__name__ in (sys.argv[1:] or [web.__name__]):
-            measure(web.__name__, web)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("webs", nargs="*", default=["wiki", "docs"])
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    for name in options.webs:
+        measure(name, {"wiki": wiki, "docs": docs}[name], options.runs)
