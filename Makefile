@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock -
 
 demo: .venv/installed
 	rm -rf crawls/demo
-	$(BIN)/scrapy crawl shark -a topic="coral reefs" -a replay=demo -a out=crawls/demo -a max_pages=30
+	$(BIN)/scrapy crawl shark -a topic="coral reefs" -a replay=demo -a out=crawls/demo -a max_pages=30 -s FOCUSED_PROGRESS=0
 	$(BIN)/scrapy status crawls/demo
 	@echo "To search and browse this crawl, run: $(BIN)/scrapy ui"
 
