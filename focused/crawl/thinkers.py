@@ -6,6 +6,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from threadpoolctl import threadpool_limits
 
 from focused.crawl.navigator import note_name
 from focused.errors import Mistake
@@ -17,6 +18,7 @@ from focused.strategies.base import Context, Strategy
 
 
 def load_relevance(topic: Topic, config: Mapping[str, Any], language: str | None, settings: BaseSettings) -> Relevance:
+    threadpool_limits(1, "blas")  # our products are tiny, and idle BLAS threads spin on every core
     examples, counterexamples = [], []
     if topic.examples or topic.counterexamples:
         from focused.fetching import fetch_documents
