@@ -4,11 +4,18 @@ from typing import Any
 
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import cookies
 from twisted.web.client import HTTPConnectionPool
 
+from focused.documents.urls import suffix_list
 from focused.network.tls import VerifyingPolicy
 
 IDLE_CONNECTIONS = 64
+
+
+def keep_cookies_offline() -> None:
+    """Scrapy's cookie middleware would download the public suffix list, on the reactor thread."""
+    cookies._split_domain = suffix_list()
 
 
 class BoundedPool(HTTPConnectionPool):

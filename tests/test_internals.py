@@ -3,6 +3,7 @@
 import inspect
 
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.downloadermiddlewares import cookies
 from twisted.web.client import HTTPConnectionPool
 
 
@@ -21,3 +22,7 @@ def test_scrapys_handler_is_as_we_know_it():
     source = inspect.getsource(HTTP11DownloadHandler.download_request)
     assert "pool=self._pool" in source
     assert "contextFactory=self._contextFactory" in source
+
+
+def test_scrapys_cookies_use_the_suffix_list_that_we_replace():
+    assert "_split_domain(domain)" in inspect.getsource(cookies)

@@ -12,6 +12,7 @@ from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from focused.documents.urls import site_of
+from focused.internals import keep_cookies_offline
 from focused.middlewares.base import Middleware
 
 MAX_JARS = 1000  # sites whose cookies are remembered
@@ -35,6 +36,7 @@ class SiteCookiesMiddleware(CookiesMiddleware):
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
+        keep_cookies_offline()
         warnings.filterwarnings("ignore", "http.cookiejar bug")  # a traceback for each absurd cookie
         self._recent: OrderedDict[Any, None] = OrderedDict()
 
