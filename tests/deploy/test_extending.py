@@ -96,7 +96,9 @@ def test_errors_are_raised_with_their_message():
 
 def test_an_interrupt_stops_the_crawl_cleanly(web):
     serve(web, latency=0.2)
-    code = f"import focused; focused.run('birds', seeds='{A}/', out='out', settings={QUICK})"
+    # A shell's background job inherits an ignored SIGINT, which a terminal or a notebook does not.
+    code = "import focused, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    code += f"focused.run('birds', seeds='{A}/', out='out', settings={QUICK})"
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as caller:
         wait_until(lambda: len(web.asked) >= 3)
         caller.send_signal(signal.SIGINT)
