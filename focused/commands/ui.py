@@ -35,7 +35,7 @@ class Command(BaseCommand):
 
         port, url = number("--port", opts.port, int, 0, 65535), canonical(opts.url) or ""
         if opts.url and not (url.endswith("/") and url.count("/") == 3):
-            raise Mistake("--url must be an http or https address with no path, such as https://search.example.org")
+            raise Mistake("--url must be an http or https address with no path, such as https://crawls.example.org")
         folders = [self.folder([word]).resolve() for word in args]
         for folder in folders:
             CrawlFolder(folder).db.close()
