@@ -66,7 +66,9 @@ def test_the_old_queue_waits_for_the_crawl_itself_even_if_a_recrawl_is_killed(we
     assert f"{B}/" not in web.asked
 
     web.pages |= {f"{A}/a": page(text=f"Fresh. {prose()}"), f"{A}/b": slowly(web.pages[f"{A}/b"], 100)}
-    process = crawl.start("FOCUSED_RECRAWL_ALL=1", spider="recrawl", topic=None, seeds=None)
+    # All at once: these pages are equally likely to have changed, so the one that hangs may come first.
+    settings = ("FOCUSED_RECRAWL_ALL=1", "CONCURRENT_REQUESTS_PER_DOMAIN=3")
+    process = crawl.start(*settings, spider="recrawl", topic=None, seeds=None)
     wait_until(lambda: (crawl.out / "pages.jsonl").read_text().count("\n") == 4)
     wait_until(lambda: '"changed": 1' in crawl.command("status", "out", "--json").stdout)
     process.kill()
