@@ -63,7 +63,9 @@ async def serve(kind, port, argument=None):
         with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError), contextlib.closing(writer):
             while True:
                 head = (await reader.readuntil(b"\r\n\r\n")).decode()
-                url = head.split(" ", 2)[1]
+                method, url, _ = head.split(" ", 2)
+                if method != "GET":  # the stock spider tries to download the public suffix list
+                    return
                 if url == "/times":
                     writer.write(reply(200, "\n".join(times)))
                     continue

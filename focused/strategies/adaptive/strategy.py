@@ -27,6 +27,7 @@ CREDITED_PAGES = 300  # the latest ones
 CROWDING = 0.3  # the share of its score that a link loses if all the latest pages came from its host
 CROWD_MEMORY = 50  # pages
 FULL_WORTH = 0.88  # the relevance beyond which a page is no better a find
+NAME_SHARE = 0.35  # links are worded unlike pages, so a page is also known by the words of the link that led to it
 SEARCH_VOTES = 0.2  # a search result counts as a link on a short page that is on topic
 
 
@@ -110,8 +111,9 @@ class Adaptive(Strategy):
             self.steps[entry.url] = Step(link, entry.parent, reward)
             if len(self.steps) > CREDITED_PAGES:
                 del self.steps[next(iter(self.steps))]
-        if page.judgement.vector is not None:
-            self.learner.see_page(page.judgement.vector, reward)
+        if (vector := page.judgement.vector) is not None:
+            name = self.context.relevance.embed([_text(entry) if entry.anchor else page.document.title])[0]
+            self.learner.see_page(vector + NAME_SHARE * (name - vector), reward)
 
     def _credit(self, url: str | None, reward: float) -> None:
         """An index or a home page is off topic itself, and yet its link paid if it led on to a page that is not."""
