@@ -12,6 +12,8 @@ from focused.documents.model import Document
 VISITS_PER_CHANGE = 4  # so a page is visited by each of the first four recrawls, however still it stands
 LONGEST_INTERVAL = 90 * 24 * 3600.0
 MEMORY = 0.95  # each visit fades the earlier ones, as pages change their habits
+# Visits that a page is credited with at first. They are few, as most pages change either very often or hardly ever.
+PRIOR_STILL, PRIOR_CHANGED = 0.1, 0.2
 
 
 @dataclass(slots=True)
@@ -39,7 +41,7 @@ class History:
         """
         if not self.watched:
             return 1.0
-        still = (self.visits - self.changes + 0.5) / (self.visits + 1)
+        still = (self.visits - self.changes + PRIOR_STILL) / (self.visits + PRIOR_STILL + PRIOR_CHANGED)
         return float(1 - still ** (max(now - self.visited_at, 0) * self.visits / self.watched))
 
 
