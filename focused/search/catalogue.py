@@ -36,13 +36,16 @@ class Catalogue:
     def __init__(self, changes: int) -> None:
         self.changes = changes  # of the index when this was begun; after another, it is out of date
         self.hosts, self.countries, self.types, self.days = Column(), Column(), Column(), Column()
+        self.keys: Ids = np.zeros(1, np.int64)  # of each page's URL
         self.size = 0
 
     def extend(self, db: sqlite3.Connection) -> None:
         """Take up the pages that were added since."""
-        query = "SELECT id, host, country, type, day FROM pages WHERE id >= ? ORDER BY id"
+        query = "SELECT id, key, host, country, type, day FROM pages WHERE id >= ? ORDER BY id"
         if rows := db.execute(query, (len(self.hosts.of_page),)).fetchall():
-            ids, hosts, countries, types, days = zip(*rows, strict=True)
+            ids, keys, hosts, countries, types, days = zip(*rows, strict=True)
+            self.keys = np.pad(self.keys, (0, ids[-1] + 1 - len(self.keys)))
+            self.keys[list(ids)] = keys
             self.hosts.extend(ids, hosts)
             self.countries.extend(ids, countries)
             self.types.extend(ids, [*map(type_name, types)])
@@ -67,3 +70,21 @@ class Catalogue:
 
     def facets(self, ids: Ids) -> Facets:
         return Facets(self.hosts.count(ids), self.countries.count(ids), self.types.count(ids))
+
+
+class Counts:
+    """A query's matches in one index after another. A page that several crawls kept counts once."""
+
+    def __init__(self) -> None:
+        self.facets = Facets()  # of all matches, whatever the filters
+        self.total = 0  # of those that pass the filters
+        self._matched: Ids = np.zeros(0, np.int64)
+        self._passed: Ids = np.zeros(0, np.int64)
+
+    def add(self, catalogue: Catalogue, matched: Ids, passed: Ids) -> None:
+        matched = matched[~np.isin(catalogue.keys[matched], self._matched)]
+        passed = passed[~np.isin(catalogue.keys[passed], self._passed)]
+        self.facets.update(catalogue.facets(matched))
+        self.total += len(passed)
+        self._matched = np.append(self._matched, catalogue.keys[matched])
+        self._passed = np.append(self._passed, catalogue.keys[passed])

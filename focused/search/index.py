@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from focused.search.catalogue import Catalogue, Ids
+from focused.search.catalogue import Catalogue, Counts, Ids
 from focused.search.database import transaction
 from focused.search.indexer import INDEX, Indexer, digest_of, open_index, page_of
 from focused.search.query import Query, term_expression
-from focused.search.results import Facets, Filters, Groups
+from focused.search.results import Filters, Groups
 from focused.store.writer import PAGES
 
 TITLE_WEIGHT = 8.0  # a word in the title counts as so many in the text
@@ -28,8 +28,6 @@ K1 = 1.2  # FTS5's
 class Matches:
     scores: dict[int, float]  # by page id, the best first
     favoured: list[int]  # those of them whose title and lead have most of the favoured words
-    total: int
-    facets: Facets
 
 
 class Index:
@@ -59,15 +57,17 @@ class Index:
         return f"{self.folder.name} {done.rewrites} {done.length} {done.last_digest}"
 
     def search(
-        self, query: Query, filters: Filters, groups: Groups, any_term: bool = False, favour: Sequence[str] = ()
+        self, query: Query, filters: Filters, groups: Groups, any_term: bool, favour: Sequence[str], counts: Counts
     ) -> Matches:
+        """The best matches. All of them are added to `counts`."""
         expression = query.expression(any_term)
         with self._reading() as catalogue:
             found = catalogue.present(self._ids("words", expression))
             ids = catalogue.filter(found, filters, groups)
+            counts.add(catalogue, found, ids)
             favoured = self._favoured(ids, favour)
             chosen = ids if len(ids) <= MOST_RANKED else np.append(self._likeliest(query, ids), np.array(favoured, int))
-            return Matches(self._scores(expression, chosen), favoured, len(ids), catalogue.facets(found))
+            return Matches(self._scores(expression, chosen), favoured)
 
     def ceiling(self, query: Query) -> float:
         """The score that no page can reach. As a share of it, the scores of different indexes can be compared."""

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from focused.errors import Mistake
+from focused.search.catalogue import Counts
 from focused.search.highlight import Highlighter
 from focused.search.index import Index
 from focused.search.indexer import facts_of
 from focused.search.professions import Profession
 from focused.search.query import Query
 from focused.search.ranking import RERANKED, Candidate, Ranker
-from focused.search.results import Answer, Facets, Filters, Hit, type_name
+from focused.search.results import Answer, Filters, Hit, type_name
 
 logger = logging.getLogger(__name__)
 
@@ -82,25 +83,22 @@ class Library:
         query, profession = question.query, question.profession
         found: list[Found] = []
         favoured: set[tuple[Index, int]] = set()
-        total, facets = 0, Facets()
+        counts = Counts()
         for index in indexes if query.terms else ():
             words = profession.words if profession else ()
-            matches = index.search(query, question.filters, self.groups, question.any_term, words)
-            scale = index.ceiling(query) if len(indexes) > 1 and matches.total else 1
+            matches = index.search(query, question.filters, self.groups, question.any_term, words, counts)
+            scale = index.ceiling(query) if len(indexes) > 1 and matches.scores else 1
             needed = None if profession or len(indexes) > 1 else max(question.window.stop, RERANKED)
             found += [Found(score / scale, index, number) for number, score in islice(matches.scores.items(), needed)]
             favoured.update((index, number) for number in matches.favoured)
-            total += matches.total
-            facets.update(matches.facets)
         if len(indexes) > 1:
-            found, copies = _without_copies(found)
-            total -= copies
+            found = _without_copies(found)
         shown = self._reranked(question, found, favoured)[question.window]
         highlighter = Highlighter(query)
         hits = [
             hit_of(page, highlighter, item.score, item.source.folder.name) for item, page in _with_pages(shown).items()
         ]
-        return Answer.of(hits, total, facets, self.groups)
+        return Answer.of(hits, counts.total, counts.facets, self.groups)
 
     def _reranked(self, question: Question, found: list[Found], favoured: set[tuple[Index, int]]) -> list[Found]:
         """The same pages are reranked for every page of results, so paging neither repeats nor skips one."""
@@ -131,13 +129,13 @@ def _catch_up(index: Index, deadline: float) -> bool:
     return True
 
 
-def _without_copies(found: list[Found]) -> tuple[list[Found], int]:
-    """The best first, with a page that several crawls kept only once; and how many were left out."""
+def _without_copies(found: list[Found]) -> list[Found]:
+    """The best first, with a page that several crawls kept only once."""
     keys = {index: index.keys([f.id for f in found if f.source is index]) for index in {f.source for f in found}}
     best: dict[int, Found] = {}
     for item in sorted(found, key=lambda item: -item.score):
         best.setdefault(keys[item.source].get(item.id, 0), item)
-    return list(best.values()), len(found) - len(best)
+    return list(best.values())
 
 
 def _with_pages(found: Sequence[Found]) -> dict[Found, dict[str, Any]]:

@@ -105,7 +105,8 @@ class Searcher:
                 works, detail = bool(found), "answers" if found else "finds nothing for a common word"
             except ProviderError as error:
                 works, detail = False, str(error)
-            checks.append(Check(provider.name, works, printable(f"{provider.address} {detail}")))
+            address = provider.address.replace("{language}", self.language or "en")
+            checks.append(Check(provider.name, works, printable(f"{address} {detail}")))
         return checks
 
     def close(self) -> None:

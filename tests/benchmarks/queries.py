@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 
 from focused.config import DEFAULTS
+from focused.search.catalogue import Counts
 from focused.search.index import TITLE_WEIGHT
 from focused.search.indexer import INDEX, discard_index
 from focused.search.library import Library, Question
@@ -113,7 +114,8 @@ def searching(folder, asked):
             spent, best = timed(lambda query: db.execute(exact, (query.expression(),)).fetchall(), query)
             theirs.append(spent)
             if best:
-                scores = list(library.indexes([folder])[0][0].search(query, Filters(), {}).scores.values())[:10]
+                matches = library.indexes([folder])[0][0].search(query, Filters(), {}, False, (), Counts())
+                scores = list(matches.scores.values())[:10]
                 agreement.append(sum(score >= best[-1][0] for score in scores) / len(best))
     report("all of these", ours)
     report("FTS5's bare top ten, unfiltered", theirs)

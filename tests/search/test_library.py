@@ -102,6 +102,14 @@ def test_crawls_are_ranked_together_and_a_shared_page_comes_once(tmp_path, find,
     assert "leaves out" in caplog.text
 
 
+def test_a_page_of_several_crawls_is_counted_once_and_found_by_any_of_its_versions(tmp_path, ask):
+    old, new = (record("http://a.example/", text="heron", published=day) for day in ("2020-01-01", "2024-01-01"))
+    folders = append_pages(tmp_path / "old", [old]), append_pages(tmp_path / "new", [new])
+    for given in ({}, {"since": "2024"}):
+        answer = ask("heron", *folders, filters=Filters.parse(given, GROUPS))
+        assert (answer.total, len(answer.hits), sum(answer.sources.values())) == (1, 1, 1)
+
+
 @pytest.mark.parametrize(
     ("profession", "first"),
     [

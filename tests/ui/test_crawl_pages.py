@@ -77,6 +77,13 @@ def test_a_crawl_is_started_watched_steered_stopped_and_resumed(web, visit, root
     assert read_marks(folder)[f"{A}/2"] is False
 
 
+def test_a_refreshed_crawl_is_complete(web, crawl, visit, root):
+    web.pages = {f"{A}/": page()}
+    crawl(out=root / "birds")
+    crawl(spider="recrawl", out=root / "birds", seeds=None)
+    expect(visit().locator("#crawl-birds .badge")).to_have_text("Complete")
+
+
 def test_a_crawl_that_cannot_begin_says_why(visit):
     start(tab := visit(), "birds")
     expect(tab.get_by_role("alert")).to_contain_text("There are no seeds")
