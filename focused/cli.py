@@ -1,5 +1,6 @@
 """What the commands share: mistakes become one line and an exit status."""
 
+import io
 import logging
 import os
 import sqlite3
@@ -42,6 +43,8 @@ class BaseCommand(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         logging.basicConfig(format="warning: %(message)s")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # titles come in every script, and not every output is UTF-8
         try:
             self.execute(args, opts)
         except BrokenPipeError:  # whoever reads our output, such as `head`, has had enough

@@ -5,7 +5,9 @@ import io
 import json
 import logging
 import mimetypes
+import os
 import re
+import sys
 import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -92,7 +94,8 @@ def write_markdown(pages: Iterable[Row], folder: Path) -> None:
         names = ("id", "url", "title", "relevance", "language", "country", "fetched_at", "published", "licence")
         front = "".join(f"{name}: {json.dumps(page[name], ensure_ascii=False)}\n" for name in names if page.get(name))
         title, text = (_MARKUP.sub(r"\\\1", page[name]) for name in ("title", "text"))
-        (folder / f"{_stem(page)}.md").write_text(f"---\n{front}---\n\n# {title}\n\n{text}\n", "utf-8")
+        stem = os.fsdecode(_stem(page).encode(sys.getfilesystemencoding(), "ignore"))  # what this system can spell
+        (folder / f"{stem}.md").write_text(f"---\n{front}---\n\n# {title}\n\n{text}\n", "utf-8")
 
 
 def write_zip(pages: Iterable[Row], crawl: CrawlFolder, file: IO[bytes]) -> None:
