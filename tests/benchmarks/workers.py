@@ -15,7 +15,7 @@ import tempfile
 import threading
 from importlib import import_module
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from tests.support.needs import ROOT, SHARED
 from tests.support.redis import RedisServer
@@ -68,10 +68,11 @@ def cores(web, tasks, redis, options):
     """Two crawls that share nothing show how much the machine's second core can give at all."""
     settings = ("FOCUSED_RELEVANCE=lexical", "CONCURRENT_REQUESTS_PER_DOMAIN=64")
     for name, server in (("workers on one crawl", redis), ("separate crawls, without Redis", None)):
-        one, two = (
-            speed(crawl(web, tasks[0], options.spider, 1500 * (count if server else 1), count, *settings, redis=server))
-            for count in (1, 2)
-        )
+        speeds = {1: [], 2: []}
+        for count in (1, 2) * options.runs:  # in turn, as the machine's speed drifts
+            pages = 1500 * (count if server else 1)
+            speeds[count].append(speed(crawl(web, tasks[0], options.spider, pages, count, *settings, redis=server)))
+        one, two = map(median, speeds.values())
         print(f"{name}: one {one:.0f} pages a second, two {two:.0f} ({two / one:.2f} ×)")
 
 
@@ -105,6 +106,7 @@ def main():
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--spider", default="shark")
     parser.add_argument("--every", type=int, default=1, help="take every nth task")
+    parser.add_argument("--runs", type=int, default=5, help="of `cores`, whose median is taken")
     options = parser.parse_args()
     tasks = [task for task in score.read_tasks(SHARED / "webs/tasks.jsonl") if task.web == "wiki"]
     with tempfile.TemporaryDirectory() as folder, RedisServer(Path(folder)) as redis:
