@@ -15,6 +15,7 @@ COLLAPSE = 0.25  # harvest has collapsed at this share of its best
 MAX_WAIT = 2000  # pages between two searches while harvest stays low; the wait doubles up to this
 NEW_WORDS = 2  # in each query, beside the topic's name
 LEXICON_WORDS = 100  # the best, from which they are taken
+RESULTS = 10  # of each search: one request, as providers allow few
 MAX_FRUITLESS = 3  # searches in a row that lead to no kept page
 
 
@@ -69,7 +70,7 @@ class Reseeder(Strategy):
             return []
         trail.searches += 1
         trail.fruitless += 1
-        return [Search(" ".join([self.context.topic.name, *words]), self.context.settings["FOCUSED_SEARCH_RESULTS"])]
+        return [Search(" ".join([self.context.topic.name, *words]), RESULTS)]
 
     def _unused_words(self) -> Iterable[str]:
         """The best words that no query has held. Taking one uses it up."""

@@ -23,9 +23,9 @@ def test_a_collapse_is_answered_ever_more_rarely():
 def test_each_search_has_new_words_even_after_a_resume():
     made = context(relevance=Kelp(["kelp", "otter", "otters", "urchin", "forest"]))
     first, second = Reseeder(made), Reseeder(made)
-    assert first.idle() == [Search("kelp otter urchin", 20)]
+    assert first.idle() == [Search("kelp otter urchin", 10)]
     second.restore(msgpack.unpackb(msgpack.packb(first.state())))
-    assert second.idle() == [Search("kelp forest", 20)]
+    assert second.idle() == [Search("kelp forest", 10)]
     assert not second.idle()
 
 
