@@ -12,7 +12,7 @@ from focused.relevance.base import Vectors
 from focused.relevance.encoder import Encoder
 from focused.relevance.static import Static
 
-MAX_LENGTH = 40  # characters; in a longer text, other words make up for a name
+MAX_LENGTH = 64  # characters of a text that the transformer reads
 TOKENS_PER_PAGE = 16  # about 3 ms; more finds no more pages
 MAX_SAVED_TOKENS = 4000  # the first pages, whose links decide the most, may spend this many
 REMEMBERED = 20_000  # texts

@@ -56,7 +56,7 @@ def chapter_pages(chapter):
     return {f"{A}/{path.name}" for path in (BOOK / "en-US").glob("*.html") if title.search(path.read_text("utf-8"))}
 
 
-def score(web, topic, relevant, settings):
+def score(web, topic, relevant, settings, spider="shark"):
     web.hits.clear()
     with tempfile.TemporaryDirectory() as folder:
         settings = ("FOCUSED_RELEVANCE=semantic", "CONCURRENT_REQUESTS=1", *settings)
@@ -65,7 +65,7 @@ def score(web, topic, relevant, settings):
             "domains": A.removeprefix("http://"),
             "max_pages": 2 * len(relevant) + 1,
         }
-        result = Crawls(web, Path(folder))(*settings, topic=topic, **arguments)
+        result = Crawls(web, Path(folder))(*settings, spider=spider, topic=topic, **arguments)
         assert result.status == 0, result.said
         kept = set(result.kept) - {arguments["seeds"]}
     fetched = [url for url in web.asked if url in web.pages][1:]

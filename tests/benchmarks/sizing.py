@@ -69,7 +69,8 @@ def per_url(redis, samples):
     waiting = (used() - empty) / LINKS
     print(f"a waiting link: {waiting:.0f} bytes, with URLs of {mean(len(e.url) for e in entries):.0f} characters")
     for number in range(LINKS):
-        frontier.settle(lease := frontier.lease(), Outcome(Fate.DONE, lease.entry, page=True, relevance=dice.random()))
+        lease = frontier.lease(parked=True)
+        frontier.settle(lease, Outcome(Fate.DONE, lease.entry, page=True, relevance=dice.random()))
         if number % 100 == 0:
             frontier.commit()
     print(f"a fetched URL: {((seen := used()) - empty) / LINKS:.0f} bytes")
@@ -82,7 +83,7 @@ def per_url(redis, samples):
 
     began = cpu(redis)
     for _ in range(1000):
-        frontier.settle(lease := frontier.lease(), Outcome(Fate.DONE, lease.entry, page=True, wait=600))
+        frontier.settle(lease := frontier.lease(parked=True), Outcome(Fate.DONE, lease.entry, page=True, wait=600))
     print(f"a lease among {LINKS:,} hosts: {cpu(redis) - began:.2f} ms of CPU")
     for number in range(4):
         redis.client.set(f"{connection.prefix}block:{number << 16 | 0xFFFF}", dice.randbytes(8 * (KEPT_AT_SCALE >> 16)))
