@@ -51,6 +51,10 @@ TOPICS = {  # every chapter of five pages or more, in the order of EDITIONS, but
 }
 
 
+def pages_in(folder):
+    return {f"{A}/{path.relative_to(folder)}": reply(200, path.read_bytes()) for path in folder.rglob("*.html")}
+
+
 def chapter_pages(chapter):
     title = re.compile(rf"<title[^>]*>(Chapter\s{chapter}|Appendix\s{chapter}|{chapter}\.\d+)\.\s")
     return {f"{A}/{path.name}" for path in (BOOK / "en-US").glob("*.html") if title.search(path.read_text("utf-8"))}
@@ -81,9 +85,7 @@ def main():
     parser.add_argument("-s", dest="settings", action="append", default=[], metavar="NAME=VALUE")
     options, web = parser.parse_args(), Web()
     for language in options.languages:
-        web.pages = {
-            f"{A}/{path.name}": reply(200, path.read_bytes()) for path in (BOOK / EDITIONS[language]).glob("*.html")
-        }
+        web.pages = pages_in(BOOK / EDITIONS[language])
         column = 0 if options.english_topics else list(EDITIONS).index(language)
         rows = [
             score(web, topics[column], chapter_pages(chapter), options.settings) for chapter, topics in TOPICS.items()

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from tests.benchmarks.languages import score
-from tests.support.web import A, Web, reply
+from tests.benchmarks.languages import pages_in, score
+from tests.support.web import A, Web
 
 TOPICS = {
     "postgresql-doc-15/html": {
@@ -35,8 +35,7 @@ TOPICS = {
 
 def scores(web, spider):
     for manual, topics in TOPICS.items():
-        root = Path("/usr/share/doc", manual)
-        web.pages = {f"{A}/{path.relative_to(root)}": reply(200, path.read_bytes()) for path in root.rglob("*.html")}
+        web.pages = pages_in(Path("/usr/share/doc", manual))
         for topic, names in topics.items():
             relevant = {url for url in web.pages if re.match(names, url.removeprefix(f"{A}/"))}
             yield score(web, topic, relevant, (), spider)
