@@ -1,6 +1,6 @@
 """Places the top-level `data/` and `models/` inside the package, for wheels and for scrapyd's eggs.
 
-An editable install reads them where they stand: see `focused/resources.py`.
+An editable install reads them where they stand: see `focused/core/resources.py`.
 """
 
 from setuptools import find_packages, setup

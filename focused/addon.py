@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from focused import settings as project
-from focused.config import read_config
-from focused.identity import user_agent
+from focused.core.config import read_config
+from focused.core.identity import user_agent
 from focused.spiders.base import SLOT, FocusedSpider
 
 # Requests pass downward, and responses upward.

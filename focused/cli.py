@@ -12,9 +12,9 @@ from typing import Any
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import BaseSettings
 
-from focused.config import read_config
-from focused.errors import Failure, Mistake, describe
-from focused.terminal import printable
+from focused.core.config import read_config
+from focused.core.errors import Failure, Mistake, describe
+from focused.core.terminal import printable
 
 
 class BaseCommand(ScrapyCommand):

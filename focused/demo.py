@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from focused.resources import bundled
+from focused.core.resources import bundled
 
 _PORTAL = "https://portal.example/"
 _LINK = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")

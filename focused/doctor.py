@@ -17,11 +17,11 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 from focused import __version__
-from focused.browser.chromium import find_browser
-from focused.config import DEFAULTS
-from focused.errors import Failure, Mistake
-from focused.resources import bundled
-from focused.terminal import printable
+from focused.core.chromium import find_browser
+from focused.core.config import DEFAULTS
+from focused.core.errors import Failure, Mistake
+from focused.core.resources import bundled
+from focused.core.terminal import printable
 
 TIMEOUT = 5.0  # seconds for the proxy and for Redis to answer
 BROWSER_TIMEOUT = 30.0

@@ -14,7 +14,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from focused.documents.model import Document
+from focused.core.document import Document
 from focused.reports.why import explain
 from focused.store.database import DATABASE
 from focused.store.reader import CrawlFolder

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
 from twisted.web.client import HTTPConnectionPool
 
-from focused.documents.urls import suffix_list
+from focused.core.urls import suffix_list
 from focused.network.tls import VerifyingPolicy
 
 IDLE_CONNECTIONS = 64

@@ -4,7 +4,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 
 CONFIG = "[settings]\ndefault = settings\n"
 IMPORT = "from focused.settings import *"

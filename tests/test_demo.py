@@ -1,8 +1,8 @@
 from functools import cache
 
 from focused import demo
+from focused.core.urls import hostname_of
 from focused.documents.reading import read
-from focused.documents.urls import hostname_of
 
 
 def document(url):

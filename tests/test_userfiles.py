@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.errors import Mistake
-from focused.userfiles import decode, read_rows, read_text
+from focused.core.errors import Mistake
+from focused.core.userfiles import decode, read_rows, read_text
 
 WESTERN = "Café Müller’s señor\nzweite Zeile\n"
 

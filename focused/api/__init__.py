@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from focused.errors import Failure, Mistake
-from focused.userfiles import user_path
+from focused.core.errors import Failure, Mistake
+from focused.core.userfiles import user_path
 
 __all__ = ["Failure", "Mistake", "Results", "run"]
 

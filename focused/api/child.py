@@ -11,7 +11,7 @@ from scrapy.cmdline import execute
 from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
-from focused.config import read_config
+from focused.core.config import read_config
 from focused.crawl.job import folder_for
 from focused.relevance.topicfile import load_topic
 

@@ -1,6 +1,6 @@
 """Which pages FOCUSED_RENDER=auto renders: the shells, and more or fewer of a host's pages once its habit shows."""
 
-from focused.documents.model import Document
+from focused.core.document import Document
 
 HABIT = 3  # pages in a row that rendering filled, or left as they were
 THIN = 1000  # characters of text, under which a page of a host that builds its pages by script is rendered

@@ -15,8 +15,8 @@ from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from focused.core.urls import canonical, host_of, site_of
 from focused.crawl.fetch import Fetch
-from focused.documents.urls import canonical, host_of, site_of
 from focused.spiders.base import SLOT
 
 MAX_REQUESTS = 150  # of one page

@@ -13,11 +13,11 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-from focused.browser.chromium import HOW_TO_GET_ONE
 from focused.browser.relay import Relay, script_cache
+from focused.core.chromium import HOW_TO_GET_ONE
+from focused.core.errors import Failure
+from focused.core.reasons import Reason, Refused
 from focused.crawl.fetch import Fetch
-from focused.errors import Failure
-from focused.reasons import Reason, Refused
 
 logger = logging.getLogger(__name__)
 

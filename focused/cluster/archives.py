@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.store.reader import CrawlFolder
 from focused.store.writer import Store
 

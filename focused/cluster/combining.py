@@ -9,9 +9,9 @@ from typing import Any
 from focused.cluster.archives import check_length, take_archives
 from focused.cluster.folders import progress_of
 from focused.cluster.leftovers import Leftovers
-from focused.frontier.base import Rules
+from focused.core.frontier import Rules
+from focused.core.reasons import PASSING, Reason
 from focused.frontier.sqlite import SqliteFrontier
-from focused.reasons import PASSING, Reason
 from focused.store.database import unsigned, write_meta
 from focused.store.reader import CrawlFolder
 from focused.store.writer import FORMS, PAGES, Store, json_line

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.store.database import DATABASE, WORKERS
 from focused.store.reader import CrawlFolder
 from focused.store.writer import LOCK, Store

@@ -12,9 +12,9 @@ from typing import Any
 from uuid import uuid4
 
 from focused.cluster.folders import take_slot, worker_folders
+from focused.core.errors import Mistake
+from focused.core.frontier import Frontier, Rules
 from focused.crawl.job import Job
-from focused.errors import Mistake
-from focused.frontier.base import Frontier, Rules
 from focused.frontier.redis.codec import pack, unpack
 from focused.relevance.topic import Topic
 from focused.store.database import read_meta, write_meta

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 
 from focused.cluster.joining import require_redis
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.frontier.sqlite import SqliteFrontier
 from focused.store.reader import CrawlFolder
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from focused.cluster.combining import combine
 from focused.cluster.folders import has_own_pages, last_fetch_id, progress_of, worker_folders
 from focused.cluster.leftovers import Leftovers
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.store.database import DATABASE, WORKERS
 from focused.store.reader import CrawlFolder
 from focused.store.writer import FORMS, PAGES, Store, lock_folder

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from focused.cluster.folders import has_own_pages, progress_of, worker_folders
-from focused.reasons import Reason
+from focused.core.reasons import Reason
 from focused.reports.status import SHOWN, Status, read_status
 from focused.store.database import DATABASE
 from focused.store.reader import CrawlFolder

@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from focused.cli import BaseCommand
-from focused.config import listed
-from focused.errors import Mistake, did_you_mean
-from focused.terminal import printable, say
+from focused.core.config import listed
+from focused.core.errors import Mistake, did_you_mean
+from focused.core.terminal import printable, say
 
 USUAL = ("bfs", "bestfirst", "shark", "adaptive")
 

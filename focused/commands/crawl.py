@@ -7,9 +7,9 @@ from pathlib import Path
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
-from focused.config import check_log_level
-from focused.errors import Failure, Mistake, describe, did_you_mean
-from focused.terminal import say
+from focused.core.config import check_log_level
+from focused.core.errors import Failure, Mistake, describe, did_you_mean
+from focused.core.terminal import say
 
 INTERRUPTED = 130
 COLLECT_AFTER = 10_000  # new objects

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 
 
 class Command(BaseCommand):
@@ -14,8 +14,8 @@ class Command(BaseCommand):
         return "Check the install, model, browser, GeoIP database, proxy, Redis and search providers"
 
     def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.core.identity import user_agent
         from focused.doctor import examine
-        from focused.identity import user_agent
 
         if args:
             raise Mistake("doctor takes no arguments; give settings with -s NAME=value")

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake, did_you_mean
-from focused.terminal import printable
+from focused.core.errors import Mistake, did_you_mean
+from focused.core.terminal import printable
 
 
 class Command(BaseCommand):
@@ -31,8 +31,8 @@ class Command(BaseCommand):
         print(printable(f"The encoder is ready in {download_encoder(self.config['FOCUSED_ENCODER'])}"))
 
     def _geoip(self) -> None:
+        from focused.core.identity import user_agent
         from focused.countries.dbip import CREDIT, download_database
-        from focused.identity import user_agent
 
         assert self.settings is not None
         config = self.config

@@ -2,9 +2,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake
-from focused.terminal import printable
-from focused.userfiles import user_path
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
+from focused.core.userfiles import user_path
 
 
 class Command(BaseCommand):

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake
-from focused.terminal import printable
-from focused.userfiles import user_path
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
+from focused.core.userfiles import user_path
 
 
 class Command(BaseCommand):

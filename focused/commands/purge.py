@@ -1,8 +1,8 @@
 from argparse import Namespace
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake
-from focused.terminal import printable
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
 
 
 class Command(BaseCommand):
@@ -13,8 +13,8 @@ class Command(BaseCommand):
         return "Remove a domain and its subdomains from a crawl's files, for good"
 
     def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.core.urls import is_public_suffix
         from focused.crawl.job import domain_of
-        from focused.documents.urls import is_public_suffix
         from focused.reports.page import write_report
         from focused.store.purge import purge
 

@@ -1,7 +1,7 @@
 from argparse import Namespace
 
 from focused.cli import BaseCommand
-from focused.terminal import printable
+from focused.core.terminal import printable
 
 
 class Command(BaseCommand):

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from focused.cli import BaseCommand
-from focused.config import number
-from focused.errors import Mistake
-from focused.terminal import printable
-from focused.userfiles import user_path
+from focused.core.config import number
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
+from focused.core.userfiles import user_path
 
 
 class Command(BaseCommand):

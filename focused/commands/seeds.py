@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from scrapy.settings import BaseSettings
 
 from focused.cli import BaseCommand
-from focused.config import listed, number
-from focused.errors import Failure, Mistake
-from focused.terminal import printable
+from focused.core.config import listed, number
+from focused.core.errors import Failure, Mistake
+from focused.core.terminal import printable
 
 if TYPE_CHECKING:
     from focused.seeds.searcher import Searcher
@@ -60,8 +60,8 @@ class Command(BaseCommand):
         ]
 
     def _linking_to(self, limit: int, opts: Namespace) -> list[tuple[str, str]]:
-        from focused.documents.urls import host_of
-        from focused.seeds.lists import url_of
+        from focused.core.seedlists import url_of
+        from focused.core.urls import host_of
 
         if not (url := url_of(opts.linking_to)):
             raise Mistake(f"--linking-to needs a URL or a host name, not {opts.linking_to!r}")
@@ -70,8 +70,8 @@ class Command(BaseCommand):
         return [(link.url, f"{printable(link.anchor, 60)} (points at {host_of(url)})".lstrip()) for link in links]
 
     def _searcher(self, opts: Namespace, language: str | None = None) -> "Searcher":
+        from focused.core.identity import user_agent
         from focused.countries.names import country_codes, language_codes
-        from focused.identity import user_agent
         from focused.seeds.searcher import Searcher
 
         if not self.config["FOCUSED_SEARCH"]:

@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from focused.cli import BaseCommand
-from focused.terminal import printable
+from focused.core.terminal import printable
 
 
 class Command(BaseCommand):

@@ -5,12 +5,12 @@ from shlex import quote
 from typing import TYPE_CHECKING
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake
-from focused.terminal import printable
-from focused.userfiles import user_path
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
+from focused.core.userfiles import user_path
 
 if TYPE_CHECKING:
-    from focused.documents.model import Document
+    from focused.core.document import Document
 
 
 class Command(BaseCommand):

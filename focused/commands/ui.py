@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from focused.cli import BaseCommand
-from focused.config import number
-from focused.errors import Mistake
-from focused.terminal import printable
+from focused.core.config import number
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
 
 
 class Command(BaseCommand):
@@ -27,7 +27,7 @@ class Command(BaseCommand):
         add("--owner", metavar="NAME", help="make this user the owner, ask for their new password, and exit")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from focused.documents.urls import canonical
+        from focused.core.urls import canonical
         from focused.store.reader import CrawlFolder
         from focused.ui.exposure import Exposure
         from focused.ui.server import Server

@@ -1,8 +1,8 @@
 from argparse import Namespace
 
 from focused.cli import BaseCommand
-from focused.errors import Mistake
-from focused.terminal import printable
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
 
 
 class Command(BaseCommand):
@@ -13,8 +13,8 @@ class Command(BaseCommand):
         return "Show the path and scores that led to a page, or why it was not fetched or kept"
 
     def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.core.seedlists import url_of
         from focused.reports.why import explain
-        from focused.seeds.lists import url_of
         from focused.store.reader import CrawlFolder
 
         args = sorted(args, key=lambda word: "://" not in word)  # either order will do

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 
+from focused.core.document import Document
+from focused.core.entry import Entry
+from focused.core.frontier import Frontier
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import host_of, hostname_of, site_of
 from focused.countries.domains import country_of_domain, domain_evidence, is_worldwide
 from focused.countries.evidence import CERTAIN, Evidence, weigh, winner
 from focused.countries.hosts import TRIES, Host
 from focused.countries.locator import Verdict, locate, page_evidence
 from focused.documents.kinds import HTML
-from focused.documents.model import Document
-from focused.documents.urls import host_of, hostname_of, site_of
-from focused.frontier.base import Frontier
-from focused.frontier.entry import Entry
-from focused.reasons import Reason, Refused
 
 
 class Border:

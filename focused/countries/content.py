@@ -12,12 +12,12 @@ import regex
 from babel.core import get_global
 from babel.numbers import get_territory_currencies
 
+from focused.core.document import Document
+from focused.core.urls import host_of, hostname_of, site_of
 from focused.countries.domains import country_of_domain, is_country
 from focused.countries.evidence import Evidence
 from focused.countries.gazetteer import Mention, country_words, gazetteer
 from focused.countries.tags import DECLARED
-from focused.documents.model import Document
-from focused.documents.urls import host_of, hostname_of, site_of
 
 MAX_CHARACTERS = 20_000  # read from the text, and again from the margins: half at each end
 MAX_CONTACTS = 20  # telephone numbers, and again e-mail addresses

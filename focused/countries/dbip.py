@@ -9,9 +9,9 @@ from pathlib import Path
 import requests
 import urllib3
 
+from focused.core.errors import Failure, Mistake
+from focused.core.urls import canonical, host_of
 from focused.countries.geoip import GeoIP, downloaded_path
-from focused.documents.urls import canonical, host_of
-from focused.errors import Failure, Mistake
 
 CREDIT = "IP geolocation by DB-IP (https://db-ip.com), licensed under CC BY 4.0."
 MAX_BYTES = 512 * 1024 * 1024  # unpacked

@@ -4,9 +4,9 @@ import tomllib
 from functools import cache
 from typing import NamedTuple
 
+from focused.core.resources import bundled
+from focused.core.urls import is_under, suffix_list
 from focused.countries.evidence import CERTAIN, Evidence
-from focused.documents.urls import is_under, suffix_list
-from focused.resources import bundled
 
 LIKELY = 4.0  # decides, unless the page is plainly from elsewhere
 VANITY = 1.0

@@ -12,9 +12,9 @@ import regex
 from babel import Locale, localedata
 from babel.core import get_global
 
+from focused.core.resources import bundled
 from focused.countries.domains import is_country
 from focused.countries.names import EVERYDAY_NAMES, country_name
-from focused.resources import bundled
 
 MIN_REGION_LENGTH = 5  # shorter names of regions are too often ordinary words
 MIN_STEM_LENGTH = 4  # in scripts without capitals, a name this long may take an ending

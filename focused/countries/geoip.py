@@ -8,10 +8,10 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from focused.core.errors import Mistake
+from focused.core.userfiles import user_path
 from focused.countries.domains import is_country
 from focused.countries.evidence import Evidence
-from focused.errors import Mistake
-from focused.userfiles import user_path
 
 AT_HOME = 3.0
 IN_HOSTING_COUNTRY = 2.0

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from focused.core.document import Document
+from focused.core.urls import hostname_of
 from focused.countries.domains import domain_evidence, is_worldwide
 from focused.countries.evidence import CERTAIN, ENOUGH, Evidence, weigh, winner
 from focused.countries.tags import tag_evidence
-from focused.documents.model import Document
-from focused.documents.urls import hostname_of
 
 
 class Verdict(NamedTuple):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from focused.errors import Mistake, did_you_mean
+from focused.core.errors import Mistake, did_you_mean
 
 MAX_NAME_LENGTH = 100
 

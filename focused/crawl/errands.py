@@ -7,9 +7,9 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from focused.documents.model import Link
-from focused.documents.urls import host_of, key_of, site_of
-from focused.errors import Failure
+from focused.core.document import Link
+from focused.core.errors import Failure
+from focused.core.urls import host_of, key_of, site_of
 from focused.seeds.searcher import Searcher
 from focused.store.writer import Store
 from focused.strategies.base import Backlinks, Search

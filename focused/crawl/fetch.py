@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from focused.documents.model import Document
-from focused.frontier.base import Lease
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
+from focused.core.document import Document
+from focused.core.entry import Entry
+from focused.core.frontier import Lease
+from focused.core.reasons import Reason
 from focused.store.warc import Reply
 
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from focused.core.document import Link
+from focused.core.entry import Entry
+from focused.core.frontier import Frontier
+from focused.core.reasons import Refused
+from focused.core.urls import key_of, unwrap
 from focused.crawl.scope import Scope
-from focused.documents.model import Link
-from focused.documents.urls import key_of, unwrap
-from focused.frontier.base import Frontier
-from focused.frontier.entry import Entry
-from focused.reasons import Refused
 from focused.store.writer import Store
 
 UNSCORED = 0.25  # for a refused link that a resume with other rules lets in

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from focused.config import listed, number
-from focused.documents.urls import canonical, hostname_of, is_public_suffix
-from focused.errors import Mistake, did_you_mean
+from focused.core.config import listed, number
+from focused.core.errors import Mistake, did_you_mean
+from focused.core.urls import canonical, hostname_of, is_public_suffix
+from focused.core.userfiles import user_path
 from focused.store.warc import is_warc, scan
-from focused.userfiles import user_path
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
 MOST_PAGES = 10**10

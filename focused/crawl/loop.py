@@ -10,7 +10,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from focused.crawl.ending import Ending
+from focused.core.endings import Ending
+from focused.core.errors import describe
+from focused.core.frontier import Fate, Frontier, Lease, Outcome, Rules, Tally
+from focused.core.reasons import PASSING, Reason, Refused
 from focused.crawl.errands import Errands
 from focused.crawl.fetch import Fetch
 from focused.crawl.intake import Intake
@@ -23,9 +26,6 @@ from focused.crawl.sidelinks import Listings, frames
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.listings import read_listing
-from focused.errors import describe
-from focused.frontier.base import Fate, Frontier, Lease, Outcome, Rules, Tally
-from focused.reasons import PASSING, Reason, Refused
 from focused.relevance.topic import Topic
 from focused.store.database import write_meta
 from focused.store.writer import Store

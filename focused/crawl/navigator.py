@@ -13,15 +13,15 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from focused.core.document import Document, Link
+from focused.core.entry import Entry
+from focused.core.reasons import Reason
+from focused.core.urls import canonical
+from focused.core.words import url_words
 from focused.crawl.errands import Errands
 from focused.crawl.fetch import Fetch
 from focused.crawl.intake import Intake
-from focused.documents.model import Document, Link
-from focused.documents.urls import canonical
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
 from focused.relevance.base import Relevance
-from focused.relevance.words import url_words
 from focused.strategies.base import Backlinks, Move, Offer, Page, Rescore, Review, Search, Source, Stop, Strategy
 
 logger = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Iterable
 
+from focused.core.reasons import NO_ANSWER, Reason
+from focused.core.urls import origin_of
 from focused.crawl.fetch import Fetch
-from focused.documents.urls import origin_of
-from focused.reasons import NO_ANSWER, Reason
 
 logger = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from cachetools import LRUCache
 
+from focused.core.frontier import Fate, Outcome
+from focused.core.reasons import PASSING, Reason
+from focused.core.urls import canonical, host_of, origin_of
 from focused.crawl.fetch import Fetch
-from focused.documents.urls import canonical, host_of, origin_of
-from focused.frontier.base import Fate, Outcome
-from focused.reasons import PASSING, Reason
 
 LONGEST_WAIT = 120.0  # a host that asks for more is closed, and the crawl may end without it
 LONGEST_BACK_OFF = 60.0

@@ -11,9 +11,9 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from focused.core.terminal import CLEAR_LINE, printable, say
 from focused.reports.status import read_status, summary_lines
 from focused.spiders.base import spider_of
-from focused.terminal import CLEAR_LINE, printable, say
 
 logger = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from focused.core.entry import Entry
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import hostname_of, is_social_action, is_under, media_kind
 from focused.crawl.job import Job, domain_of
 from focused.crawl.traps import Traps
-from focused.documents.urls import hostname_of, is_social_action, is_under, media_kind
-from focused.frontier.entry import Entry
 from focused.network.guard import Guard
-from focused.reasons import Reason, Refused
 
 Rule = Callable[[Entry], Refused | None]
 

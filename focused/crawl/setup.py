@@ -9,9 +9,12 @@ from typing import Any, TypeVar
 
 from scrapy.settings import BaseSettings
 
-from focused.browser.chromium import find_browser
 from focused.cluster.joining import worker_for
-from focused.config import read_config
+from focused.core.chromium import find_browser
+from focused.core.config import read_config
+from focused.core.errors import Mistake
+from focused.core.frontier import Frontier, Rules
+from focused.core.urls import hostname_of, is_public_suffix
 from focused.crawl.errands import Errands
 from focused.crawl.intake import Intake
 from focused.crawl.job import Job, check_names, folder_for, read_fields
@@ -25,10 +28,7 @@ from focused.crawl.thinkers import load_relevance, load_strategies, strategy_cla
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL
-from focused.documents.urls import hostname_of, is_public_suffix
-from focused.errors import Mistake
 from focused.forms.classifier import load_classifier
-from focused.frontier.base import Frontier, Rules
 from focused.frontier.sqlite import SqliteFrontier
 from focused.recrawl.interlude import conclude
 from focused.relevance.topic import Topic

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from cachetools import LRUCache
 
+from focused.core.entry import Entry
+from focused.core.urls import canonical, host_of, site_of
 from focused.crawl.fetch import Fetch
 from focused.documents.listings import Listing
-from focused.documents.urls import canonical, host_of, site_of
-from focused.frontier.entry import Entry
 
 PROOF = 3  # kept pages that prove a host on topic
 LISTINGS_PER_HOST = 20

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from focused.core.entry import Entry
+from focused.core.errors import Mistake
+from focused.core.seedlists import read_seeds
+from focused.core.urls import canonical, is_public_suffix
 from focused.crawl.loop import Crawl
-from focused.documents.urls import canonical, is_public_suffix
-from focused.errors import Mistake
-from focused.frontier.entry import Entry
 from focused.relevance.topic import Topic
-from focused.seeds.lists import read_seeds
 from focused.store.database import read_meta
 from focused.store.writer import Store
 

@@ -8,8 +8,8 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from threadpoolctl import threadpool_limits
 
+from focused.core.errors import Mistake
 from focused.crawl.navigator import note_name
-from focused.errors import Mistake
 from focused.relevance.base import Relevance
 from focused.relevance.build import build_relevance
 from focused.relevance.topic import Topic

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 from cachetools import LRUCache
 
-from focused.documents.model import Document
-from focused.frontier.entry import Entry
-from focused.reasons import Reason, Refused
+from focused.core.document import Document
+from focused.core.entry import Entry
+from focused.core.reasons import Reason, Refused
 
 MAX_URL_LENGTH = 2048
 MAX_REPEATS = 3  # of one path segment

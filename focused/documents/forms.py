@@ -5,8 +5,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from focused.documents.model import Field, Form
-from focused.documents.urls import canonical
+from focused.core.document import Field, Form
+from focused.core.urls import canonical
 
 MAX_FORMS = 200  # of a page
 MAX_FIELDS = 500  # of a form

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
 
 MAX_CHILDREN = 2
 MAX_MEMORY = 2 * 2**30

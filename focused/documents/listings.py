@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
 
+from focused.core.document import CONTEXT, MAX_ANCHOR, MAX_LINKS, Link
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import canonical
 from focused.documents.encoding import decode
-from focused.documents.model import CONTEXT, MAX_ANCHOR, MAX_LINKS, Link
 from focused.documents.text import clean, squeeze
-from focused.documents.urls import canonical
-from focused.reasons import Reason, Refused
 
 MAX_LISTING = 60_000_000  # bytes, unpacked; the sitemap protocol allows 50 MiB
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from focused.core.document import MAX_ANCHOR, MAX_LINKS, Document, Link
+from focused.core.reasons import Reason, Refused
 from focused.documents import kinds
 from focused.documents.isolation import isolated
 from focused.documents.language import language_of
-from focused.documents.model import MAX_ANCHOR, MAX_LINKS, Document, Link
 from focused.documents.pages.limits import check_markup, is_ordinary
 from focused.documents.pages.page import read_page
 from focused.documents.statements import apply_headers
 from focused.documents.text import clean, links_in, squeeze
-from focused.reasons import Reason, Refused
 
 MAX_HTML = 32_000_000  # bytes
 MAX_FILE = 250_000_000

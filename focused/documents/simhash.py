@@ -8,8 +8,8 @@ from hashlib import blake2b
 
 import numpy as np
 
+from focused.core.document import Document
 from focused.documents.figures import split_figures
-from focused.documents.model import Document
 
 _SHINGLE = 16
 _SPACE = 32

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.resources import bundled
+from focused.core.resources import bundled
 
 BUCKETS = 2**15
 SCALE = 32  # weights are stored as bytes, in these fractions

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from email.utils import parsedate
 
-from focused.documents.model import Document, Link
-from focused.documents.urls import canonical
+from focused.core.document import Document, Link
+from focused.core.urls import canonical
 
 _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _REFRESH = re.compile(r"""(?is)\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from focused.documents.model import CONTEXT, MAX_LINKS, Link
-from focused.documents.urls import canonical
+from focused.core.document import CONTEXT, MAX_LINKS, Link
+from focused.core.urls import canonical
 
 CELL = " | "  # between the cells of a table's row
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
+from focused.core.errors import Mistake
 from focused.documents import kinds
-from focused.errors import Mistake
 from focused.export.tables import Row
 from focused.store.reader import CrawlFolder
 from focused.store.writer import json_line

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from focused.core.frontier import NEAR_BITS, simhash_blocks
+from focused.core.urls import host_of, key_of
 from focused.documents.simhash import fingerprint
-from focused.documents.urls import host_of, key_of
-from focused.frontier.base import NEAR_BITS, simhash_blocks
 from focused.store.database import unsigned
 from focused.store.reader import CrawlFolder
 from focused.store.warc import timestamp

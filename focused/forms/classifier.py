@@ -5,10 +5,10 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from focused.documents.model import Form
-from focused.errors import Mistake
+from focused.core.document import Form
+from focused.core.errors import Mistake
+from focused.core.resources import bundled
 from focused.forms.features import features_of
-from focused.resources import bundled
 
 FORMAT = "focused form classifier"
 VERSION = 1

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from focused.documents.model import Field, Form
+from focused.core.document import Field, Form
 from focused.forms.vocabulary import concepts_in, words_of
 
 BUTTONS = frozenset({"submit", "image", "button"})

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from focused.documents.model import Field, Form
-from focused.documents.urls import canonical, host_of, site_of
+from focused.core.document import Field, Form
+from focused.core.urls import canonical, host_of, site_of
 from focused.forms.features import BUTTONS, TYPED
 from focused.forms.finder import criteria_of, queries_a_database
 from focused.forms.vocabulary import mentions, words_of

@@ -7,9 +7,9 @@ from urllib.parse import parse_qs
 
 from cachetools import LRUCache
 
+from focused.core.document import Document, Field, Form
+from focused.core.urls import host_of, key_of, site_of
 from focused.documents.forms import MAX_TEXT
-from focused.documents.model import Document, Field, Form
-from focused.documents.urls import host_of, key_of, site_of
 from focused.forms.classifier import THRESHOLD, FormClassifier
 from focused.forms.features import BUTTONS, TYPED, inputs_of
 from focused.forms.vocabulary import mentions

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import combinations, islice, product
 
+from focused.core.stopwords import STOP_WORDS
+from focused.core.words import tokens
 from focused.forms.filling import Blank
-from focused.relevance.stopwords import STOP_WORDS
-from focused.relevance.words import tokens
 
 MAX_WORDS = 3000
 TOPIC_WORDS = 30

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from focused.documents.model import Document, Link
+from focused.core.document import Document, Link
 from focused.forms.filling import Blank
 from focused.forms.planner import Planner
 from focused.forms.results import next_page, records_on

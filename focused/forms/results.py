@@ -6,8 +6,8 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote_plus
 
-from focused.documents.model import Document, Link
-from focused.documents.urls import host_of
+from focused.core.document import Document, Link
+from focused.core.urls import host_of
 
 MAX_RECORDS = 5000  # of a page
 

@@ -12,10 +12,10 @@ from typing import IO, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
+from focused.core.document import Form
+from focused.core.errors import Mistake
+from focused.core.urls import canonical, host_of, site_of
 from focused.documents.forms import read_forms
-from focused.documents.model import Form
-from focused.documents.urls import canonical, host_of, site_of
-from focused.errors import Mistake
 from focused.forms.classifier import THRESHOLD, FormClassifier
 from focused.forms.features import features_of
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from focused.frontier.base import Lull, Rules, Tally
-from focused.reasons import Reason
+from focused.core.frontier import Lull, Rules, Tally
+from focused.core.reasons import Reason
 
 HORIZON = 10.0  # seconds, beyond the usual delay, for which a good host may make worse links wait
 SHARE_FROM = 10  # pages that any site may have, whatever its share

@@ -12,11 +12,11 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
-from focused.crawl.ending import FREE_FETCHES_PER_PAGE, LEAST_FREE_FETCHES, Ending
+from focused.core.endings import FREE_FETCHES_PER_PAGE, LEAST_FREE_FETCHES, Ending
+from focused.core.frontier import Lease, Lull
+from focused.core.urls import origin_of
 from focused.crawl.outage import GATEWAY_ERRORS
 from focused.crawl.upkeep import Upkeep
-from focused.documents.urls import origin_of
-from focused.frontier.base import Lease, Lull
 from focused.spiders.base import SLOT, FocusedSpider, spider_of
 
 logger = logging.getLogger(__name__)

@@ -14,12 +14,12 @@ from typing import Any
 
 import msgpack
 
-from focused.documents.urls import host_of, key_of
-from focused.frontier.base import NEAR_BITS, Fate, Known, Lease, Lull, Outcome, Rules, Tally, simhash_blocks
-from focused.frontier.entry import Entry
+from focused.core.entry import Entry
+from focused.core.frontier import NEAR_BITS, Fate, Known, Lease, Lull, Outcome, Rules, Tally, simhash_blocks
+from focused.core.reasons import Reason
+from focused.core.urls import host_of, key_of
 from focused.frontier.policy import choose, has_room
 from focused.frontier.sqlite_hosts import Hosts
-from focused.reasons import Reason
 from focused.store.database import signed, unsigned
 
 _ENTRY = "url, score, depth, parent, anchor, evidence, listing, attempts, hops"

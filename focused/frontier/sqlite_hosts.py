@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 
-from focused.documents.urls import site_of
-from focused.frontier.base import Lease, Outcome, Rules
+from focused.core.frontier import Lease, Outcome, Rules
+from focused.core.reasons import Reason
+from focused.core.urls import site_of
 from focused.frontier.policy import ASKED_BY_HOST, Head, is_capped
-from focused.reasons import Reason
 
 _HEADS = """
     SELECT hosts.name, best, max(hosts.ready_at, ifnull(addresses.ready_at, 0)),

@@ -6,12 +6,12 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from focused.core.reasons import Reason
 from focused.countries.border import Border
 from focused.countries.evidence import Evidence, summary
 from focused.countries.geoip import behind_cdn, open_database
 from focused.crawl.fetch import Fetch
 from focused.middlewares.base import Middleware, fetch_of
-from focused.reasons import Reason
 
 logger = logging.getLogger(__name__)
 

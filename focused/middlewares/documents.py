@@ -7,10 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from focused.core.identity import reading_options
+from focused.core.reasons import Refused
 from focused.documents.reading import is_quick, read
-from focused.identity import reading_options
 from focused.middlewares.base import Middleware, fetch_of
-from focused.reasons import Refused
 
 
 class DocumentMiddleware(Middleware):

@@ -11,7 +11,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from focused.documents.urls import site_of
+from focused.core.urls import site_of
 from focused.internals import keep_cookies_offline
 from focused.middlewares.base import Middleware
 

@@ -8,17 +8,17 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from focused.browser.chromium import find_browser
 from focused.browser.habits import next_streak, wants_rendering
+from focused.core.chromium import find_browser
+from focused.core.document import Document, Link
+from focused.core.errors import Failure
+from focused.core.identity import reading_options
+from focused.core.reasons import Refused
+from focused.core.urls import host_of
 from focused.crawl.fetch import Fetch
 from focused.documents.kinds import HTML
-from focused.documents.model import Document, Link
 from focused.documents.reading import read
-from focused.documents.urls import host_of
-from focused.errors import Failure
-from focused.identity import reading_options
 from focused.middlewares.base import Middleware, fetch_of
-from focused.reasons import Refused
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from focused.documents.urls import canonical, key_of
+from focused.core.urls import canonical, key_of
 from focused.middlewares.base import Middleware
 from focused.store.warc import Reply, read_reply, scan
 

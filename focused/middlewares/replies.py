@@ -11,9 +11,9 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
+from focused.core.reasons import Reason, Refused
 from focused.documents.kinds import unwanted
 from focused.middlewares.base import Middleware, fetch_of
-from focused.reasons import Reason, Refused
 from focused.store.warc import Reply
 
 LONGEST_RETRY_AFTER = 24 * 3600.0

@@ -6,8 +6,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
+from focused.core.urls import canonical, host_of
 from focused.crawl.fetch import Fetch, Postponed
-from focused.documents.urls import canonical, host_of
 from focused.middlewares.base import Middleware, fetch_of
 from focused.network.dns import TTL, Resolver
 

@@ -4,9 +4,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from focused.core.urls import origin_of
 from focused.crawl.fetch import Postponed
 from focused.documents.reservations import PATH, reserved_by
-from focused.documents.urls import origin_of
 from focused.middlewares.base import Middleware, fetch_of
 from focused.spiders.base import SLOT
 

@@ -15,7 +15,7 @@ from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.interfaces import IHostnameResolver, IHostResolution
 from zope.interface import implementer
 
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
 
 TTL = 300.0
 GRACE = 60.0  # for the connection that follows the guard's look-up

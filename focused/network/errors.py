@@ -8,7 +8,7 @@ from scrapy.core.downloader.handlers.http11 import TunnelError
 from twisted.internet import error as twisted
 from twisted.web.client import RequestTransmissionFailed, ResponseFailed
 
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
 
 _KINDS: list[tuple[tuple[type[BaseException], ...], Reason]] = [
     ((SSL.Error,), Reason.TLS_ERROR),

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from focused.documents.urls import is_public_suffix, is_under
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import is_public_suffix, is_under
 
 _NAT64 = ip_network("64:ff9b::/96")
 

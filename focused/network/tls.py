@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
 
 _CODES = SSL.X509VerificationCodes
 _FAULTS = {

@@ -7,9 +7,9 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from focused.core.reasons import Reason
 from focused.crawl.loop import Crawl
 from focused.items import PageItem
-from focused.reasons import Reason
 from focused.spiders.base import spider_of
 
 

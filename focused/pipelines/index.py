@@ -12,7 +12,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.search.indexer import Indexer, open_index
 from focused.spiders.base import spider_of
 

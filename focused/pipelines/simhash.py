@@ -6,10 +6,10 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from focused.core.reasons import Reason
 from focused.crawl.loop import Crawl
 from focused.documents.simhash import fingerprint
 from focused.items import PageItem
-from focused.reasons import Reason
 from focused.spiders.base import spider_of
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from focused.documents.urls import host_of
+from focused.core.urls import host_of
 from focused.recrawl.ledger import Change
 from focused.store.reader import CrawlFolder
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from focused.frontier.base import Rules
+from focused.core.frontier import Rules
 from focused.frontier.sqlite import SqliteFrontier
 from focused.recrawl.ledger import Ledger
 from focused.store.database import read_meta, write_meta

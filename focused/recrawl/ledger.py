@@ -7,9 +7,9 @@ from enum import StrEnum
 
 import orjson
 
-from focused.documents.urls import host_of, key_of
-from focused.frontier.base import simhash_blocks
-from focused.frontier.entry import Entry
+from focused.core.entry import Entry
+from focused.core.frontier import simhash_blocks
+from focused.core.urls import host_of, key_of
 from focused.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from focused.store.database import read_meta, unsigned, write_meta
 from focused.store.writer import PAGES, Store

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from focused.crawl.ending import Ending
+from focused.core.endings import Ending
+from focused.core.frontier import Fate, Outcome
+from focused.core.reasons import Reason
+from focused.core.urls import key_of
 from focused.crawl.fetch import Fetch
 from focused.crawl.loop import Crawl
-from focused.documents.urls import key_of
-from focused.frontier.base import Fate, Outcome
-from focused.reasons import Reason
 from focused.recrawl.interlude import conclude
 from focused.recrawl.ledger import Change, Ledger
 from focused.recrawl.schedule import digest_of

@@ -6,8 +6,8 @@ No interval is fixed in days: all follow from the user's own rhythm, be it hourl
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from focused.core.document import Document
 from focused.documents.figures import split_figures
-from focused.documents.model import Document
 
 VISITS_PER_CHANGE = 4  # so a page is visited by each of the first four recrawls, however still it stands
 LONGEST_INTERVAL = 90 * 24 * 3600.0

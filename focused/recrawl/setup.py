@@ -6,13 +6,13 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from focused.config import DEFAULTS, read_config
+from focused.core.config import DEFAULTS, read_config
+from focused.core.entry import Entry
+from focused.core.errors import Mistake
+from focused.core.urls import hostname_of
 from focused.crawl.job import Job, check_names, read_fields
 from focused.crawl.setup import assemble, check_tools, rules_for
 from focused.crawl.start import given_seeds
-from focused.documents.urls import hostname_of
-from focused.errors import Mistake
-from focused.frontier.entry import Entry
 from focused.frontier.sqlite import SqliteFrontier
 from focused.recrawl.interlude import conclude, put_aside
 from focused.recrawl.ledger import Ledger

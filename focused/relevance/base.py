@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.documents.model import Document
+from focused.core.document import Document
 
 Vectors = NDArray[np.float32]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
-from focused.documents.model import Document
-from focused.errors import Failure, Mistake
+from focused.core.document import Document
+from focused.core.errors import Failure, Mistake
 from focused.relevance.base import Relevance
 from focused.relevance.encoder import load_encoder
 from focused.relevance.exemplars import MAX_PAGES

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from focused import __version__
-from focused.errors import Mistake
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
 from focused.relevance.classifier import KIND
 from focused.relevance.encoder import write_whole
 from focused.relevance.training import FOLDS, Training
-from focused.terminal import printable
 
 FEW_EXAMPLES = 20
 SHOWN_WORDS = 12

@@ -8,13 +8,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from focused.documents.model import Document
-from focused.errors import Failure, Mistake
+from focused.core.document import Document
+from focused.core.errors import Failure, Mistake
+from focused.core.userfiles import read_text, user_path
 from focused.relevance.base import Judgement, Relevance
 from focused.relevance.encoder import Encoder, load_encoder
 from focused.relevance.features import FORMAT, MEANING_WEIGHT, Features, heading_features, lead, page_features
 from focused.relevance.wrapper import Wrapper
-from focused.userfiles import read_text, user_path
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import BinaryIO, Protocol
 import numpy as np
 from platformdirs import user_cache_path
 
-from focused.errors import Failure, Mistake, did_you_mean
+from focused.core.errors import Failure, Mistake, did_you_mean
 from focused.relevance.base import Vectors
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

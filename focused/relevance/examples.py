@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from focused.documents.model import Document
+from focused.core.document import Document
+from focused.core.errors import Failure, Mistake
+from focused.core.reasons import Refused
+from focused.core.seedlists import read_seeds, url_of, urls_in
+from focused.core.terminal import printable
+from focused.core.userfiles import decode, exists, read_rows, user_path
 from focused.documents.reading import read
-from focused.errors import Failure, Mistake
-from focused.reasons import Refused
-from focused.seeds.lists import read_seeds, url_of, urls_in
-from focused.terminal import printable
-from focused.userfiles import decode, exists, read_rows, user_path
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter
 
-from focused.documents.model import Document
-from focused.relevance.words import terms, url_words
+from focused.core.document import Document
+from focused.core.words import terms, url_words
 
 FORMAT = 1
 MEANING_WEIGHT = 0.7  # of the encoder's vector, beside the groups below

@@ -10,11 +10,11 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
+from focused.core.words import Chunks, stems
 from focused.relevance.base import Vectors
 from focused.relevance.encoder import unit
 from focused.relevance.passages import Passages
 from focused.relevance.topic import Topic
-from focused.relevance.words import Chunks, stems
 
 HASHED = 1 << 14  # dimensions that all words share but the topic's own
 COMPACT = 512  # dimensions of `embed`

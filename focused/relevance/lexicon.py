@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from focused.core.words import stems, tokens
 from focused.relevance.base import Vectors
 from focused.relevance.lexical import Words
 from focused.relevance.passages import Passages
 from focused.relevance.topic import Topic
-from focused.relevance.words import stems, tokens
 
 LEARNT_WORDS = 100
 LEAST_PAGES = 3  # that hold a learnt word, once there are so many

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from focused.documents.model import Document
+from focused.core.document import Document
+from focused.core.words import stems
 from focused.relevance.base import Judgement, Vectors
 from focused.relevance.encoder import Encoder
 from focused.relevance.exemplars import Exemplar, Exemplars
@@ -20,7 +21,6 @@ from focused.relevance.lexicon import lexicon
 from focused.relevance.passages import Passages, passages
 from focused.relevance.semantic import Meanings
 from focused.relevance.topic import Topic
-from focused.relevance.words import stems
 
 VERSION = 2  # of the state
 LEARNT_WEIGHT = {"semantic": 1.1, "lexical": 2.2}  # likeness to the best pages, at full trust, against the user's words

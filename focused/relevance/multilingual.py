@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.relevance import encoder
 from focused.relevance.base import Vectors
 from focused.relevance.transformer import Transformer

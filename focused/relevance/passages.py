@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from focused.documents.model import Document
+from focused.core.document import Document
 
 TITLE = 300  # characters
 LEAD = 1200

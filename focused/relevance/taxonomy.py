@@ -8,12 +8,12 @@ from dataclasses import replace
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from focused.errors import Mistake, did_you_mean
+from focused.core.errors import Mistake, did_you_mean
+from focused.core.resources import bundled
+from focused.core.userfiles import read_text, user_path
 from focused.relevance.topic import Topic
 from focused.relevance.topicformat import MAX_BYTES, Definition, parse
 from focused.relevance.topicsource import SUFFIXES
-from focused.resources import bundled
-from focused.userfiles import read_text, user_path
 
 DECAY = 0.5  # of a term's weight, for each step through the tree
 MAX_DISTANCE = 2  # reaches siblings, grandparents and grandchildren

@@ -5,15 +5,15 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
+from focused.core.errors import Mistake
+from focused.core.seedlists import url_of
+from focused.core.userfiles import exists, user_path
+from focused.core.words import terms
 from focused.documents.language import detect
-from focused.errors import Mistake
 from focused.relevance.taxonomy import Taxonomy, default_name, key_of, read_definitions
 from focused.relevance.topic import Topic
 from focused.relevance.topicformat import Definition
 from focused.relevance.topicsource import SUFFIXES
-from focused.relevance.words import terms
-from focused.seeds.lists import url_of
-from focused.userfiles import exists, user_path
 
 MAX_CHARACTERS = 10_000  # of free words
 NAME_WORDS, NAME_CHARACTERS = 12, 120  # of a longer description name the topic

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from focused.errors import Mistake, did_you_mean
+from focused.core.errors import Mistake, did_you_mean
 from focused.relevance.topic import Topic
 from focused.relevance.topicsource import Keys, Source
 

@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 
 SUFFIXES = (".toml", ".yaml", ".yml")
 

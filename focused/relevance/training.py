@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from focused.documents.model import Document
-from focused.errors import Failure, Mistake
+from focused.core.document import Document
+from focused.core.errors import Failure, Mistake
+from focused.core.userfiles import user_path
 from focused.relevance.classifier import Classifier, Linear, meaning_features
 from focused.relevance.encoder import Encoder, load_encoder
 from focused.relevance.features import Features, lead, page_features
-from focused.userfiles import user_path
 
 logger = logging.getLogger(__name__)
 

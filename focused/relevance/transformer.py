@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.relevance.base import Vectors
 from focused.relevance.encoder import unit
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any
 
+from focused.core.document import Document
+from focused.core.words import stems
 from focused.documents.language import detect
-from focused.documents.model import Document
 from focused.relevance.base import Judgement, Relevance
 from focused.relevance.topic import Topic
-from focused.relevance.words import stems
 from focused.relevance.wrapper import Wrapper
 
 MAX_CHARACTERS = 20_000  # read of a page

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from focused.documents.model import Document
-from focused.errors import Mistake
+from focused.core.document import Document
+from focused.core.errors import Mistake
+from focused.core.seedlists import urls_in
+from focused.core.terminal import printable
+from focused.core.userfiles import Row, read_rows
 from focused.relevance.classifier import FILE_NAME
-from focused.seeds.lists import urls_in
 from focused.store.marks import read_marks
 from focused.store.reader import CrawlFolder
-from focused.terminal import printable
-from focused.userfiles import Row, read_rows
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from focused.documents.model import Document
+from focused.core.document import Document
 from focused.relevance.base import Judgement, Relevance, Vectors
 
 

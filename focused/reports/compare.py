@@ -7,13 +7,13 @@ from itertools import zip_longest
 from pathlib import Path
 from statistics import mean
 
-from focused.documents.urls import key_of
-from focused.errors import Mistake
+from focused.core.errors import Mistake
+from focused.core.seedlists import url_of
+from focused.core.urls import key_of
+from focused.core.userfiles import read_rows
 from focused.reports.chart import chart_of, harvest_curve
 from focused.reports.html import write_page
-from focused.seeds.lists import url_of
 from focused.store.reader import CrawlFolder
-from focused.userfiles import read_rows
 
 _NO = ("0", "no", "n", "false", "off", "off-topic", "off_topic", "wrong", "irrelevant")
 _UNSAID = ("", "n/a", "?", "-")

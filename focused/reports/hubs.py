@@ -4,9 +4,9 @@ from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 
-from focused.documents.urls import site_of
-from focused.reasons import Reason
-from focused.seeds.graph import best, hits
+from focused.core.graph import best, hits
+from focused.core.reasons import Reason
+from focused.core.urls import site_of
 from focused.store.reader import CrawlFolder
 
 GRAPH_PAGES = 20_000  # the most relevant ones; the others hardly move the result

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from focused.crawl.ending import Ending
-from focused.errors import Failure
-from focused.frontier.base import Tally
-from focused.reasons import Reason, Refused
+from focused.core.endings import Ending
+from focused.core.errors import Failure
+from focused.core.frontier import Tally
+from focused.core.reasons import Reason, Refused
 from focused.recrawl.changes import Changes, read_changes
 from focused.store.reader import CrawlFolder
 from focused.store.writer import FORMS, PAGES

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from focused.documents.urls import host_of, key_of
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import host_of, key_of
 from focused.store.reader import CrawlFolder
 
 LONGEST_PATH = 200

@@ -11,7 +11,7 @@ from hashlib import sha256
 import regex
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.search.log import QueryLog
 from focused.search.people import People
 from focused.search.professions import profession_of

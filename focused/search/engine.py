@@ -9,9 +9,9 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from focused.config import read_config
+from focused.core.config import read_config
+from focused.core.identity import user_agent
 from focused.documents.language import detect
-from focused.identity import user_agent
 from focused.search.fetcher import Fetcher
 from focused.search.library import Library, Question
 from focused.search.live import LiveSearch

@@ -16,12 +16,12 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from focused.addon import COMPONENTS, wire
-from focused.config import read_config
+from focused.core.config import read_config
+from focused.core.entry import Entry
 from focused.crawl.job import Job
 from focused.crawl.loop import Crawl
 from focused.crawl.setup import assemble, rules_for
 from focused.fetching import SEEDS_ONLY
-from focused.frontier.entry import Entry
 from focused.frontier.sqlite import SqliteFrontier
 from focused.items import PageItem
 from focused.relevance.topic import Topic

@@ -15,8 +15,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 
-from focused.documents.urls import host_of, key_of
-from focused.relevance.words import url_words
+from focused.core.urls import host_of, key_of
+from focused.core.words import url_words
 from focused.search.database import connect, transaction, version_of
 from focused.search.text import TOKENIZER, fold
 from focused.store.database import open_database, read_meta

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.search.catalogue import Counts
 from focused.search.highlight import Highlighter
 from focused.search.index import Index

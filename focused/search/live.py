@@ -6,9 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from focused.documents.model import Link
-from focused.errors import Failure, Mistake
-from focused.reasons import Reason
+from focused.core.document import Link
+from focused.core.errors import Failure, Mistake
+from focused.core.reasons import Reason
 from focused.search.fetcher import Fetcher
 from focused.search.library import Question, hit_of
 from focused.search.ranking import OPENING, Candidate, Ranker

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.search.database import connect, transaction, version_of
 
 PEOPLE = "users.sqlite"

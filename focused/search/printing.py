@@ -4,10 +4,10 @@ import textwrap
 import time
 from collections.abc import Iterator
 
+from focused.core.terminal import printable
 from focused.search.engine import Reply
 from focused.search.library import MAX_RESULTS, Question
 from focused.search.results import Hit
-from focused.terminal import printable
 
 BOLD, DIM, PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))

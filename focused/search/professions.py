@@ -4,9 +4,9 @@ import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
 
-from focused.errors import Mistake
-from focused.relevance.words import stems, tokens
-from focused.resources import bundled
+from focused.core.errors import Mistake
+from focused.core.resources import bundled
+from focused.core.words import stems, tokens
 from focused.search.text import tidy
 
 MAX_CHARACTERS = 300

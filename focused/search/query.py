@@ -8,9 +8,9 @@ from typing import Self
 
 import regex
 
-from focused.errors import Mistake
-from focused.relevance.stopwords import STOP_WORDS
-from focused.relevance.words import stems
+from focused.core.errors import Mistake
+from focused.core.stopwords import STOP_WORDS
+from focused.core.words import stems
 from focused.search.text import UNSPACED, fold, tidy, unspaced_characters
 
 MAX_CHARACTERS = 2000

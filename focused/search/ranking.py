@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache
 
-from focused.errors import Failure
+from focused.core.errors import Failure
+from focused.core.words import stems, terms
 from focused.relevance.base import Vectors
 from focused.relevance.encoder import Encoder, load_encoder, quick
-from focused.relevance.words import stems, terms
 from focused.search.professions import Profession
 
 logger = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Any, Self
 
-from focused.documents.urls import canonical, host_of, is_under, site_of
-from focused.errors import Mistake, did_you_mean
+from focused.core.errors import Mistake, did_you_mean
+from focused.core.urls import canonical, host_of, is_under, site_of
 from focused.search.highlight import Marked
 
 OTHER = "other"

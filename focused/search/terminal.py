@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
+from focused.core.terminal import printable, say
 from focused.search.engine import Engine, Reply
 from focused.search.library import Question
 from focused.search.log import QueryLog
 from focused.search.people import People
-from focused.terminal import printable, say
 
 logger = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@
 
 import math
 
-from focused.documents.model import Link
-from focused.relevance.words import url_words
+from focused.core.document import Link
+from focused.core.words import url_words
 from focused.search.highlight import Highlighter
 from focused.search.query import Query
 

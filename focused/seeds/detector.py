@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from focused.documents.model import Document, Link
-from focused.documents.urls import key_of
-from focused.errors import Failure
+from focused.core import graph
+from focused.core.document import Document, Link
+from focused.core.errors import Failure
+from focused.core.urls import key_of
+from focused.core.words import stems
 from focused.relevance.base import Relevance
 from focused.relevance.topic import Topic
-from focused.relevance.words import stems
-from focused.seeds import graph
 from focused.seeds.matching import matches
 from focused.seeds.providers.base import Result
 from focused.seeds.queries import plain

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from focused.documents.model import Link
+from focused.core.document import Link
+from focused.core.words import url_words
 from focused.relevance.base import Relevance
-from focused.relevance.words import url_words
 
 TITLE_WEIGHT = 0.5  # title and URL against the snippet, which holds the query's words even when the page is off topic
 

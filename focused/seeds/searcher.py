@@ -11,9 +11,10 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from focused.documents.model import Link
-from focused.documents.urls import canonical, host_of, hostname_of, key_of, site_of
-from focused.errors import Failure
+from focused.core.document import Link
+from focused.core.errors import Failure
+from focused.core.terminal import printable
+from focused.core.urls import canonical, host_of, hostname_of, key_of, site_of
 from focused.seeds.cache import Cache
 from focused.seeds.providers.base import Audience, Provider, ProviderError, Result
 from focused.seeds.providers.brave import Brave
@@ -22,7 +23,6 @@ from focused.seeds.providers.ddgs import Ddgs
 from focused.seeds.providers.searxng import Searxng
 from focused.seeds.providers.wikipedia import Wikipedia
 from focused.seeds.queries import in_country, plain
-from focused.terminal import printable
 
 PROVIDERS: dict[str, Callable[[Mapping[str, Any], Client], Provider]] = {
     "wikipedia": Wikipedia,

@@ -12,10 +12,10 @@ from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
+from focused.core.reasons import Reason, Refused
 from focused.crawl.fetch import Fetch, Postponed
 from focused.items import PageItem
 from focused.network.errors import refusal_for
-from focused.reasons import Reason, Refused
 
 if TYPE_CHECKING:
     from focused.crawl.loop import Crawl

@@ -6,7 +6,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
 from focused.store.schema import FORMAT, SCHEMA
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.store.database import read_meta, write_meta
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from focused.documents.urls import hostname_of, is_under
+from focused.core.urls import hostname_of, is_under
 from focused.recrawl.interlude import conclude
 from focused.store.database import open_database, read_meta, write_meta
 from focused.store.writer import FORMS, PAGES, Store

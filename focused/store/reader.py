@@ -10,14 +10,14 @@ import msgpack
 import orjson
 from filelock import FileLock, Timeout
 
-from focused.documents.model import Document
-from focused.documents.urls import key_of
-from focused.errors import Mistake
-from focused.reasons import Reason, Refused
+from focused.core.document import Document
+from focused.core.errors import Mistake
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import key_of
+from focused.core.userfiles import user_path
 from focused.store.database import DATABASE, WORKERS, open_database, read_meta
 from focused.store.warc import Reply, read_reply
 from focused.store.writer import FORMS, LOCK, PAGES
-from focused.userfiles import user_path
 
 
 def crawl_folders(root: Path) -> list[Path]:

@@ -15,7 +15,7 @@ from uuid import uuid4
 from isal import isal_zlib
 
 from focused import __version__
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.store.files import Files
 
 logger = logging.getLogger(__name__)

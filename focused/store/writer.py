@@ -10,11 +10,11 @@ from typing import Any
 import orjson
 from filelock import FileLock, Timeout
 
+from focused.core.entry import Entry
+from focused.core.errors import Mistake
+from focused.core.reasons import Refused
+from focused.core.urls import host_of, key_of, origin_of, site_of
 from focused.crawl.fetch import Fetch
-from focused.documents.urls import host_of, key_of, origin_of, site_of
-from focused.errors import Mistake
-from focused.frontier.entry import Entry
-from focused.reasons import Refused
 from focused.store.database import DATABASE, open_database, signed
 from focused.store.files import Files
 from focused.store.warc import Archive

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from focused.documents.model import Document, Link
-from focused.frontier.entry import Entry, Evidence
-from focused.reasons import Reason
+from focused.core.document import Document, Link
+from focused.core.entry import Entry, Evidence
+from focused.core.reasons import Reason
 from focused.relevance.base import Judgement, Relevance
 from focused.relevance.topic import Topic
 

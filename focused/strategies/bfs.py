@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from focused.documents.model import Link
+from focused.core.document import Link
 from focused.strategies.base import Move, Offer, Page, Source, Strategy
 
 SCORE = 0.5  # any one score would do, since the frontier breaks ties by discovery

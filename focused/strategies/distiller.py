@@ -12,11 +12,11 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.documents.urls import key_of
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
-from focused.relevance.words import url_words
-from focused.seeds.graph import Scores, filled, hits_of, matrix, pagerank_of
+from focused.core.entry import Entry
+from focused.core.graph import Scores, filled, hits_of, matrix, pagerank_of
+from focused.core.reasons import Reason
+from focused.core.urls import key_of
+from focused.core.words import url_words
 from focused.strategies.base import Context, Move, Offer, Page, Strategy
 
 WINDOW = 300  # pages in the graph

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from focused.documents.model import Link
-from focused.frontier.entry import Evidence
+from focused.core.document import Link
+from focused.core.entry import Evidence
 from focused.strategies.base import Move, Offer, Page, Strategy
 
 TIE_BREAK = 0.01  # among links of one score, those of the more relevant page go first

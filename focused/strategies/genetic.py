@@ -16,8 +16,8 @@ from statistics import fmean
 from typing import Any
 from zlib import crc32
 
-from focused.documents.model import Link
-from focused.relevance.words import terms, url_words
+from focused.core.document import Link
+from focused.core.words import terms, url_words
 from focused.seeds.matching import matches
 from focused.strategies.base import Context, Move, Offer, Page, Search, Source, Stop, Strategy
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
-from focused.documents.model import Link
-from focused.relevance.words import terms
+from focused.core.document import Link
+from focused.core.words import terms
 from focused.seeds.matching import matches
 from focused.strategies.base import Context, Move, Offer, Page, Search, Source, Strategy
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from focused.relevance.words import link_words
+from focused.core.words import link_words
 from focused.strategies.base import Move, Page, Strategy
 from focused.strategies.fish import better_offer, child_depth
 

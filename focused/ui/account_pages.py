@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.search.accounts import User, name_key
 from focused.search.printing import counted
 from focused.ui.guard import cookie, local_path, set_session

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from focused.crawl.ending import Ending
-from focused.frontier.base import Tally
-from focused.reasons import Reason
+from focused.core.endings import Ending
+from focused.core.frontier import Tally
+from focused.core.reasons import Reason
 from focused.store.reader import CrawlFolder
 
 SHOWN_HOSTS = 8

@@ -7,12 +7,12 @@ from flask import Flask, g, render_template
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
+from focused.core.errors import Failure, Mistake
+from focused.core.terminal import printable
 from focused.countries.names import country_name
-from focused.errors import Failure, Mistake
 from focused.search.printing import age, counted
 from focused.search.professions import profession_names
 from focused.search.results import OTHER
-from focused.terminal import printable
 from focused.ui import account_pages, charts, crawl_pages, guard, search_pages
 from focused.ui.site import Site
 

@@ -9,13 +9,13 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from focused.config import number
-from focused.errors import Mistake
-from focused.reasons import Reason
+from focused.core.config import number
+from focused.core.errors import Mistake
+from focused.core.reasons import Reason
+from focused.core.seedlists import url_of
 from focused.relevance.classifier import FILE_NAME
 from focused.relevance.taxonomy import Taxonomy
 from focused.reports.why import explain
-from focused.seeds.lists import url_of
 from focused.store.marks import add_mark, read_marks
 from focused.store.reader import CrawlFolder
 from focused.ui.activity import Overview, read_overview

@@ -5,7 +5,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.search.engine import Engine
 from focused.search.fetcher import Fetcher
 from focused.search.library import Question

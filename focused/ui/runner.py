@@ -14,14 +14,14 @@ from pathlib import Path
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from focused.core.errors import Mistake, did_you_mean
+from focused.core.seedlists import urls_in
 from focused.crawl.job import folder_for, read_fields
-from focused.errors import Mistake, did_you_mean
 from focused.fetching import child_command
 from focused.relevance.classifier import FILE_NAME
 from focused.relevance.topicfile import load_topic
 from focused.relevance.topicsource import SUFFIXES
 from focused.search.text import tidy
-from focused.seeds.lists import urls_in
 from focused.store.reader import CrawlFolder
 
 FROM_A_PAGE = ".dashboard"  # marks a crawl whose seeds came from a page: the address guard holds for them too

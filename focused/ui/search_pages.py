@@ -6,8 +6,8 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from focused.config import number
-from focused.errors import Failure
+from focused.core.config import number
+from focused.core.errors import Failure
 from focused.search.engine import Reply
 from focused.search.highlight import Highlighter
 from focused.search.library import MAX_RESULTS, Question

@@ -10,7 +10,7 @@ from typing import Any
 
 import waitress
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.ui.app import MAX_REQUEST, create_app
 from focused.ui.site import Site
 

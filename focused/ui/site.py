@@ -8,6 +8,7 @@ from typing import cast
 from flask import abort, current_app, g
 from scrapy.settings import BaseSettings
 
+from focused.core.userfiles import user_path
 from focused.search.accounts import Accounts, User
 from focused.search.engine import Engine
 from focused.search.log import QueryLog
@@ -19,7 +20,6 @@ from focused.ui.exposure import Exposure
 from focused.ui.live import LiveSearches
 from focused.ui.runner import Runner
 from focused.ui.trainer import Trainer
-from focused.userfiles import user_path
 
 
 class Site:

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
 
 
 class Trainer:

@@ -14,7 +14,7 @@ from statistics import mean
 from sklearn.metrics import precision_recall_fscore_support
 from warcio.archiveiterator import ArchiveIterator
 
-from focused.config import DEFAULTS
+from focused.core.config import DEFAULTS
 from focused.documents.reading import read
 from focused.relevance.encoder import load_encoder
 from focused.relevance.training import train

@@ -12,11 +12,11 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
+from focused.core.urls import canonical, hostname_of
 from focused.countries.domains import country_of_domain
 from focused.countries.geoip import GeoIP
 from focused.countries.locator import locate, page_evidence
 from focused.documents.reading import read
-from focused.documents.urls import canonical, hostname_of
 from tests.support.needs import SHARED
 
 SETS = SHARED / "sets"

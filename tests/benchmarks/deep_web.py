@@ -14,8 +14,8 @@ from importlib import import_module
 from statistics import mean
 from urllib.parse import urlencode
 
-from focused.documents.model import Link
-from focused.documents.urls import host_of
+from focused.core.document import Link
+from focused.core.urls import host_of
 from focused.strategies.base import Backlinks
 from focused.strategies.deepweb import DeepWeb
 from tests.support.dry_run import DryRun, context_for, parse

@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from focused.config import DEFAULTS
+from focused.core.config import DEFAULTS
 from focused.search.library import Library, Question
 from focused.search.professions import profession_of
 from focused.search.query import Query

@@ -16,7 +16,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import mean, median, quantiles
 
-from focused.config import DEFAULTS
+from focused.core.config import DEFAULTS
 from focused.search.catalogue import Counts
 from focused.search.index import TITLE_WEIGHT
 from focused.search.indexer import INDEX, discard_index

@@ -9,9 +9,9 @@ from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
 from warcio import ArchiveIterator
 
+from focused.core.reasons import Refused
 from focused.documents.reading import read
 from focused.documents.simhash import fingerprint
-from focused.reasons import Refused
 from tests.benchmarks import extraction
 from tests.support import files
 from tests.support.needs import SHARED

@@ -9,8 +9,8 @@ import lzma
 import tempfile
 from pathlib import Path
 
+from focused.core.urls import canonical
 from focused.documents.reading import read
-from focused.documents.urls import canonical
 from tests.support.needs import SHARED
 from tests.support.web import A, Crawls, Web, html, page, plain, reply
 

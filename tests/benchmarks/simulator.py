@@ -25,12 +25,12 @@ from urllib.parse import urlencode
 
 from scrapy.settings import Settings
 
-from focused.config import read_config
-from focused.documents.model import Link
+from focused.core.config import read_config
+from focused.core.document import Link
+from focused.core.entry import Entry
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import canonical, host_of
 from focused.documents.reading import read
-from focused.documents.urls import canonical, host_of
-from focused.frontier.entry import Entry
-from focused.reasons import Reason, Refused
 from focused.relevance.build import build_relevance
 from focused.relevance.encoder import cache_folder, write_whole
 from focused.relevance.topic import Topic

@@ -12,7 +12,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import mean
 
-from focused.frontier.base import Fate, Outcome, Rules
+from focused.core.frontier import Fate, Outcome, Rules
 from focused.frontier.redis.connection import Connection
 from focused.frontier.redis.frontier import RedisFrontier
 from focused.frontier.redis.stored import StoredCrawl

@@ -1,5 +1,5 @@
 from focused.browser.habits import next_streak, wants_rendering
-from focused.documents.model import Document
+from focused.core.document import Document
 
 
 def document(characters, is_shell=False):

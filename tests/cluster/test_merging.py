@@ -10,7 +10,7 @@ import pytest
 from focused import Results
 from focused.cluster.folders import worker_folders
 from focused.cluster.merging import merge
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.reports.why import explain
 from focused.store.reader import CrawlFolder
 from tests.cluster.test_workers import serve, start_together

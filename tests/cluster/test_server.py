@@ -1,6 +1,6 @@
 import pytest
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
 from focused.frontier.redis.server import connect, warn_of_risks
 
 

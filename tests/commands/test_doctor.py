@@ -7,7 +7,7 @@ import pytest
 from scrapy.settings import Settings
 
 from focused import doctor
-from focused.config import read_config
+from focused.core.config import read_config
 from focused.countries import geoip
 from tests.support.encoder import encoder
 from tests.support.mmdb import write_mmdb

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from focused.core.errors import Failure, Mistake
 from focused.countries import dbip
 from focused.countries.geoip import GeoIP
-from focused.errors import Failure, Mistake
 from tests.support.encoder import encoder
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import ROOT

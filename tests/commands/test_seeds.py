@@ -1,6 +1,6 @@
 import pytest
 
-from focused.seeds.lists import read_seeds
+from focused.core.seedlists import read_seeds
 from tests.support.providers import Article, Hit, Searxng, Wikipedia
 from tests.support.web import A, B, C, Web, page
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from focused.config import DEFAULTS
+from focused.core.config import DEFAULTS
 from focused.relevance.classifier import Classifier
 from focused.relevance.verdicts import train_from_marks
 from focused.store.marks import add_mark

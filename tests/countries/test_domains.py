@@ -3,8 +3,8 @@ import csv
 import pycountry
 import pytest
 
+from focused.core.urls import canonical, hostname_of
 from focused.countries.domains import country_of_domain, is_country
-from focused.documents.urls import canonical, hostname_of
 from tests.support.needs import shared
 
 

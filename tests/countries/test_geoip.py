@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
+from focused.core.errors import Mistake
 from focused.countries import geoip
 from focused.countries.geoip import GeoIP, behind_cdn, open_database
-from focused.errors import Mistake
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import shared
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from focused.core.errors import Mistake
 from focused.countries.names import country_codes, country_name, language_codes
-from focused.errors import Mistake
 
 
 @pytest.mark.parametrize(

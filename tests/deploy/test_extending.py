@@ -12,7 +12,7 @@ import sys
 import pytest
 
 import focused
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.project import write_project
 from tests.cluster.test_workers import serve
 from tests.support.needs import ROOT
@@ -111,7 +111,7 @@ def test_importing_the_package_loads_nothing_else():
 
 
 def test_init_lists_every_default_and_overwrites_nothing(folder):
-    from focused.config import DEFAULTS
+    from focused.core.config import DEFAULTS
 
     assert len(write_project(folder)) == 2
     assert write_project(folder) == []

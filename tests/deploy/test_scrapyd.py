@@ -10,7 +10,7 @@ import pytest
 
 from focused import Results
 from focused.cluster.merging import merge
-from focused.documents.urls import host_of
+from focused.core.urls import host_of
 from tests.cluster.test_workers import serve
 from tests.deploy.conftest import shipped_files
 from tests.support.needs import shared

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from focused.core.reasons import Reason, Refused
 from focused.documents import kinds
 from focused.documents.isolation import isolated
-from focused.reasons import Reason, Refused
 from tests.support import files
 from tests.support.needs import ROOT
 from tests.support.reading import PROSE, reading, urls

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from focused.core.document import Document, Field
 from focused.documents.forms import MAX_FIELDS, MAX_FORMS, MAX_OPTIONS, read_forms
-from focused.documents.model import Document, Field
 from focused.forms.classifier import load_classifier
 from focused.forms.finder import FormFinder
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from focused.core.reasons import Reason, Refused
 from focused.documents.listings import read_listing
-from focused.reasons import Reason, Refused
 from tests.support.needs import shared
 
 URL = "http://example.org/sitemap.xml"

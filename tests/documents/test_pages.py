@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.documents.model import Media
+from focused.core.document import Media
+from focused.core.reasons import Reason, Refused
 from focused.documents.reading import Options, is_quick
-from focused.reasons import Reason, Refused
 from tests.support.reading import PROSE, reading, urls
 
 MENU = "".join(f'<li><a href="/m{n}">Department {n}</a>' for n in range(8))

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from focused.documents.model import Document
+from focused.core.document import Document
 from focused.documents.simhash import fingerprint
 from tests.support import files
 from tests.support.reading import PROSE, reading

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.documents.urls import canonical, is_social_action, key_of, media_kind, unwrap
+from focused.core.urls import canonical, is_social_action, key_of, media_kind, unwrap
 
 
 @pytest.mark.parametrize(

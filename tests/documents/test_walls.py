@@ -1,6 +1,6 @@
 import pytest
 
-from focused.reasons import Reason
+from focused.core.reasons import Reason
 from tests.support.reading import PROSE, reading
 
 LOGIN = "<form method=post><input name=user><input type=password name=secret><button>Go</button></form>"

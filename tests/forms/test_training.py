@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.forms.classifier import load_classifier
 from focused.forms.training import train_forms
 from tests.support.dry_run import parse

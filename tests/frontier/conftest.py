@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from focused.frontier.base import Rules
+from focused.core.frontier import Rules
 from focused.frontier.redis.connection import Connection
 from focused.frontier.redis.frontier import RedisFrontier
 from focused.frontier.sqlite import SqliteFrontier

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
 
-from focused.documents.urls import host_of, key_of, site_of
-from focused.frontier.base import Fate, Known, Lease, Lull, Tally
-from focused.frontier.entry import Entry
+from focused.core.entry import Entry
+from focused.core.frontier import Fate, Known, Lease, Lull, Tally
+from focused.core.reasons import Reason
+from focused.core.urls import host_of, key_of, site_of
 from focused.frontier.policy import ASKED_BY_HOST, Head, choose, has_room, is_capped
-from focused.reasons import Reason
 
 
 @dataclass

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from focused.frontier.base import Fate, Lease, Lull, Outcome, Tally
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
+from focused.core.entry import Entry
+from focused.core.frontier import Fate, Lease, Lull, Outcome, Tally
+from focused.core.reasons import Reason
 
 A, B, C = "http://a.example.org/", "http://b.example.net/", "http://c.example.com/"
 DRY = Lull(math.inf, dry=True)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.frontier.base import NEAR_BITS, Fate, Lease, Outcome, Rules
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
+from focused.core.entry import Entry
+from focused.core.frontier import NEAR_BITS, Fate, Lease, Outcome, Rules
+from focused.core.reasons import Reason
 from tests.frontier.model import Model
 
 HOSTS = ["a.example.org", "b.example.org", "c.example.net", "d.example.com", "e.test:8080"]

@@ -5,7 +5,7 @@ import sqlite3
 import msgpack
 import pytest
 
-from focused.documents.urls import canonical
+from focused.core.urls import canonical
 from focused.network.robots import MAX_BYTES, Robots, rules_text
 from tests.support.needs import shared
 from tests.support.web import A, B, C, html, page, plain, reply

@@ -10,8 +10,8 @@ import pytest
 from scrapy.settings import Settings
 
 from focused import settings
-from focused.crawl.ending import Ending
-from focused.reasons import Reason
+from focused.core.endings import Ending
+from focused.core.reasons import Reason
 from focused.ui.app import create_app
 from focused.ui.exposure import Exposure
 from focused.ui.site import Site

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from focused.config import DEFAULTS
-from focused.errors import Failure, Mistake
+from focused.core.config import DEFAULTS
+from focused.core.errors import Failure, Mistake
 from focused.relevance import anchors
 from focused.relevance.build import build_relevance
 from focused.relevance.encoder import download_encoder, fetch, load_encoder, quick

@@ -1,7 +1,7 @@
 import pytest
 
-from focused.documents.model import Document
-from focused.errors import Failure, Mistake
+from focused.core.document import Document
+from focused.core.errors import Failure, Mistake
 from focused.relevance.examples import load_examples
 from tests.support.web import html, prose
 

@@ -2,9 +2,9 @@ import msgpack
 import numpy as np
 import pytest
 
-from focused.config import DEFAULTS
-from focused.documents.model import Document
-from focused.errors import Mistake
+from focused.core.config import DEFAULTS
+from focused.core.document import Document
+from focused.core.errors import Mistake
 from focused.relevance.build import build_relevance
 from focused.relevance.topic import Topic
 from tests.support.encoder import encoder

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.relevance import encoder, multilingual
 from tests.support.web import A, Web, page, reply
 

@@ -1,9 +1,9 @@
 import pytest
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
+from focused.core.words import terms
 from focused.relevance.taxonomy import Taxonomy
 from focused.relevance.topicfile import load_topic
-from focused.relevance.words import terms
 
 FILES = {
     "animals.toml": 'keywords = {fauna = 2, wild = 1}\n[subtopics.fish]\nkeywords = "gill"\nsubtopics.eels = {}',

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.relevance.topic import Topic
 from focused.relevance.topicfile import load_topic
 from tests.support.needs import ROOT

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from focused.config import DEFAULTS
-from focused.documents.model import Document
-from focused.errors import Mistake
+from focused.core.config import DEFAULTS
+from focused.core.document import Document
+from focused.core.errors import Mistake
 from focused.relevance.classifier import Classifier
 from focused.relevance.training import train
 from tests.support.encoder import encoder

@@ -1,7 +1,7 @@
 import pytest
 
-from focused.config import DEFAULTS
-from focused.documents.model import Document
+from focused.core.config import DEFAULTS
+from focused.core.document import Document
 from focused.relevance.build import build_relevance
 from focused.relevance.topicfile import load_topic
 from tests.support.encoder import encoder

@@ -1,6 +1,6 @@
 import pytest
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.relevance.verdicts import read_verdicts
 
 

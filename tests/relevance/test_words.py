@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.relevance.words import link_words, terms, tokens, url_words
+from focused.core.words import link_words, terms, tokens, url_words
 
 
 @pytest.mark.parametrize(

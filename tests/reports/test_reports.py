@@ -1,8 +1,8 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from focused.documents.urls import key_of
-from focused.errors import Mistake
+from focused.core.errors import Mistake
+from focused.core.urls import key_of
 from focused.reports.chart import chart_of, harvest_curve
 from focused.reports.compare import read_labels
 from tests.support.web import A, B, page

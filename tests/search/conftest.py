@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from focused.config import DEFAULTS
+from focused.core.config import DEFAULTS
 from focused.search.library import Library, Question
 from focused.search.query import Query
 

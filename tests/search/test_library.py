@@ -1,7 +1,7 @@
 import pytest
 
-from focused.config import DEFAULTS
-from focused.errors import Mistake
+from focused.core.config import DEFAULTS
+from focused.core.errors import Mistake
 from focused.search import index, library
 from focused.search.library import Library, Question
 from focused.search.professions import profession_names, profession_of

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.search import log
 from focused.search.accounts import Accounts
 from focused.search.engine import Engine

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from focused.config import DEFAULTS
-from focused.errors import Mistake
+from focused.core.config import DEFAULTS
+from focused.core.errors import Mistake
 from focused.search.highlight import SNIPPET, Highlighter
 from focused.search.library import Library, Question
 from focused.search.query import MAX_CHARACTERS, MAX_TERMS, Query

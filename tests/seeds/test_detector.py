@@ -1,7 +1,7 @@
 import pytest
 
-from focused.documents.model import Document, Link
-from focused.errors import Failure
+from focused.core.document import Document, Link
+from focused.core.errors import Failure
 from focused.relevance.topic import Topic
 from focused.seeds.detector import find_seeds
 from tests.support.advice import Kelp, url

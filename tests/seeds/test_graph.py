@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.seeds.graph import DAMPING, best, hits, matrix, pagerank_of
+from focused.core.graph import DAMPING, best, hits, matrix, pagerank_of
 
 
 def star(hub, targets):

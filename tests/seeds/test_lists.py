@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.documents.urls import canonical
-from focused.errors import Mistake
-from focused.seeds.lists import read_seeds
+from focused.core.errors import Mistake
+from focused.core.seedlists import read_seeds
+from focused.core.urls import canonical
 
 A, B, MAP = "https://a.org/x", "http://b.com.bd/", "https://maps.org/@23.7,90.4,12z"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.seeds import cache
 from focused.seeds import searcher as searcher_module
 from focused.seeds.providers.client import Client

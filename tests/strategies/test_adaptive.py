@@ -3,8 +3,8 @@ from functools import cache
 import msgpack
 import pytest
 
-from focused.documents.model import Link
-from focused.frontier.entry import Entry
+from focused.core.document import Link
+from focused.core.entry import Entry
 from focused.strategies.adaptive import Adaptive, shortlist
 from focused.strategies.base import Listed, Search
 from focused.strategies.shark import Shark

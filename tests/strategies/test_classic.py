@@ -2,9 +2,9 @@
 
 import pytest
 
-from focused.config import DEFAULTS
-from focused.documents.model import Document, Link
-from focused.frontier.entry import Entry
+from focused.core.config import DEFAULTS
+from focused.core.document import Document, Link
+from focused.core.entry import Entry
 from focused.relevance.base import Judgement
 from focused.relevance.topic import Topic
 from focused.strategies.base import Context, Page, Search

@@ -2,7 +2,7 @@ from collections import Counter
 
 import msgpack
 
-from focused.documents.model import Link
+from focused.core.document import Link
 from focused.strategies.base import Backlinks, Search
 from focused.strategies.deepweb import DeepWeb
 from focused.strategies.deepweb.explorer import PATIENCE

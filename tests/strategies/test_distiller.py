@@ -1,5 +1,5 @@
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
+from focused.core.entry import Entry
+from focused.core.reasons import Reason
 from focused.strategies import distiller
 from focused.strategies.distiller import PERIOD, Distiller
 from tests.support.advice import context, made_page, url

@@ -1,8 +1,8 @@
 import msgpack
 import pytest
 
-from focused.documents.model import Link
-from focused.frontier.entry import Entry
+from focused.core.document import Link
+from focused.core.entry import Entry
 from focused.strategies.base import Offer, Search, Stop
 from focused.strategies.genetic import Genetic
 from tests.support.advice import Kelp, context, made_page, url

@@ -1,6 +1,6 @@
 import msgpack
 
-from focused.documents.model import Link
+from focused.core.document import Link
 from focused.strategies.base import Offer, Search
 from focused.strategies.reseeder import Reseeder
 from tests.support.advice import Kelp, context, made_page, url

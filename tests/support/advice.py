@@ -1,7 +1,7 @@
 """Made-up pages and a plain relevance model, to work a strategy's examples by hand."""
 
-from focused.documents.model import Document, Link
-from focused.frontier.entry import Entry
+from focused.core.document import Document, Link
+from focused.core.entry import Entry
 from focused.relevance.base import Judgement
 from focused.relevance.topic import Topic
 from focused.strategies.base import Context, Page

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from scrapy.settings import Settings
 
-from focused.config import read_config
+from focused.core.config import read_config
+from focused.core.entry import Entry
+from focused.core.reasons import Reason
+from focused.core.urls import host_of
 from focused.documents.reading import read
-from focused.documents.urls import host_of
 from focused.forms.classifier import load_classifier
 from focused.forms.finder import FormFinder
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
 from focused.relevance.build import build_relevance
 from focused.relevance.topic import Topic
 from focused.strategies.base import Backlinks, Context, Offer, Page, Rescore, Review, Search

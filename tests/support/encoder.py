@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.relevance.encoder import download_encoder, load_encoder
 from tests.support.needs import require
 

@@ -4,7 +4,7 @@ import socket
 
 from scrapy.settings import Settings
 
-from focused.config import read_config
+from focused.core.config import read_config
 from focused.seeds.searcher import Searcher
 from tests.support.providers import Hit
 

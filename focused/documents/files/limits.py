@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from zipfile import ZipFile
 
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
 
 MAX_UNPACKED = 500_000_000  # bytes of XML in a DOCX or XLSX file
 MAX_TEXT = 10_000_000  # characters; the rest is left out

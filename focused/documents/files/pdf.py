@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import pypdfium2
 from pypdfium2 import raw
 
+from focused.core.document import CONTEXT, MAX_ANCHOR, Document, Link
+from focused.core.reasons import Reason, Refused
+from focused.core.urls import canonical
 from focused.documents.files.limits import within_limit
 from focused.documents.kinds import PDF
-from focused.documents.model import CONTEXT, MAX_ANCHOR, Document, Link
 from focused.documents.statements import first_date
 from focused.documents.text import clean, squeeze
-from focused.documents.urls import canonical
-from focused.reasons import Reason, Refused
 
 _MAKESHIFT_TITLE = re.compile(r"(?i)untitled|microsoft \w+ - |.*\.(?:docx?|pdf|indd|dvi|qxd|xlsx?|pptx?|tex)$")
 _LINKS_PER_PAGE = 500

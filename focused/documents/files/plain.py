@@ -5,10 +5,10 @@ from collections import Counter
 from io import StringIO
 from itertools import islice
 
+from focused.core.document import Document
 from focused.documents.encoding import decode
 from focused.documents.files.limits import MAX_TEXT, within_limit
 from focused.documents.kinds import CSV, TEXT
-from focused.documents.model import Document
 from focused.documents.text import clean, row_of
 
 

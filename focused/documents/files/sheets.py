@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any
 from zipfile import ZipFile
 
+from focused.core.document import Document, Link
+from focused.core.urls import canonical
 from focused.documents.files.limits import open_package, within_limit
 from focused.documents.kinds import XLS, XLSX
-from focused.documents.model import Document, Link
 from focused.documents.statements import first_date
 from focused.documents.text import clean, row_of
-from focused.documents.urls import canonical
 
 MAX_ROWS = 200_000  # of a sheet; the rest are left out
 

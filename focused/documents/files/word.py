@@ -7,12 +7,12 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from focused.core.document import MAX_ANCHOR, Document, Link
+from focused.core.urls import canonical
 from focused.documents.files.limits import open_package, within_limit
 from focused.documents.kinds import DOCX
-from focused.documents.model import MAX_ANCHOR, Document, Link
 from focused.documents.statements import first_date
 from focused.documents.text import around, clean, row_of, squeeze
-from focused.documents.urls import canonical
 
 _TEXT_PARTS = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _FIELD_LINK = re.compile(r'HYPERLINK\s+"(http[^"]+)"')

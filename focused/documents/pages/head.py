@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from focused.core.document import Document
 from focused.documents import statements
-from focused.documents.model import Document
 from focused.documents.pages.layout import Layout
 from focused.documents.pages.links import Base
 from focused.documents.text import squeeze

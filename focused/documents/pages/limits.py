@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from focused.reasons import Reason, Refused
+from focused.core.reasons import Reason, Refused
 
 MAX_NESTING = 10_000
 MAX_ATTRIBUTES = 5000

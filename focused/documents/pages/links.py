@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
 
-from focused.documents.model import CONTEXT, MAX_ANCHOR, MAX_LINKS, Document, Link, Media
+from focused.core.document import CONTEXT, MAX_ANCHOR, MAX_LINKS, Document, Link, Media
+from focused.core.urls import canonical, media_kind
 from focused.documents.pages.layout import HEADINGS, Attributes, Block, Layout
 from focused.documents.text import around, squeeze
-from focused.documents.urls import canonical, media_kind
 
 MAX_MEDIA = 500
 

@@ -2,17 +2,17 @@
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from focused.core.document import Document
+from focused.core.urls import canonical
 from focused.documents.encoding import decode
 from focused.documents.forms import read_forms
 from focused.documents.kinds import HTML
-from focused.documents.model import Document
 from focused.documents.pages.head import add_statements
 from focused.documents.pages.layout import Block, Layout, lay_out
 from focused.documents.pages.links import Base, add_links, find_media
 from focused.documents.pages.main_text import divide
 from focused.documents.pages.walls import find_wall, is_shell
 from focused.documents.text import clean
-from focused.documents.urls import canonical
 
 
 def read_page(url: str, body: bytes, content_type: str, agent: str, extractor: str) -> Document:

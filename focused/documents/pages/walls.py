@@ -5,9 +5,9 @@ A wall says little, and says it first. A long page, or one that only mentions th
 
 import re
 
-from focused.documents.model import Document
+from focused.core.document import Document
+from focused.core.reasons import Reason
 from focused.documents.pages.layout import HEADINGS, Layout
-from focused.reasons import Reason
 
 LITTLE = 500  # characters of main text, within which a wall's words count wherever they stand
 SOME = 2500  # within which they count in the title or headline

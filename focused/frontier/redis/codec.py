@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-from focused.documents.urls import host_of, key_of, site_of
-from focused.frontier.base import Fate, Outcome
-from focused.frontier.entry import Entry
+from focused.core.entry import Entry
+from focused.core.frontier import Fate, Outcome
+from focused.core.urls import host_of, key_of, site_of
 from focused.frontier.policy import Head
 
 

@@ -14,7 +14,7 @@ from uuid import uuid4
 import msgpack
 from redis import Redis, RedisError, exceptions
 
-from focused.frontier.base import Rules, Tally
+from focused.core.frontier import Rules, Tally
 from focused.frontier.redis.server import address_of, prefix_of
 
 logger = logging.getLogger(__name__)

@@ -9,13 +9,13 @@ from dataclasses import asdict
 from itertools import count, islice
 from typing import Any, TypeVar
 
-from focused.frontier.base import NEAR_BITS, Known, Lease, Lull, Outcome, Rules, Tally, simhash_blocks
-from focused.frontier.entry import Entry
+from focused.core.entry import Entry
+from focused.core.frontier import NEAR_BITS, Known, Lease, Lull, Outcome, Rules, Tally, simhash_blocks
+from focused.core.reasons import Reason
 from focused.frontier.policy import ASKED_BY_HOST, Head, choose, has_room
 from focused.frontier.redis.codec import entry_of, key_bytes, link_of, outcome_fields, ranked_head, row_of
 from focused.frontier.redis.connection import Connection, RedisGone
 from focused.frontier.redis.notes import Notes
-from focused.reasons import Reason
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from redis import Redis, RedisError, exceptions
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
 
 logger = logging.getLogger(__name__)
 

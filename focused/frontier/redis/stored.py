@@ -5,7 +5,7 @@ from typing import Any
 
 import msgpack
 
-from focused.frontier.entry import Entry
+from focused.core.entry import Entry
 from focused.frontier.redis.codec import link_of, unpack
 from focused.frontier.redis.server import connect, explained, prefix_of
 

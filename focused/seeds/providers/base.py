@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from focused.documents.model import Link
-from focused.documents.urls import canonical
-from focused.errors import Mistake
+from focused.core.document import Link
+from focused.core.errors import Mistake
+from focused.core.urls import canonical
 
 MAX_TEXT = 500  # characters kept of a title or snippet
 MAX_URL = 2048

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.seeds.providers.base import (
     FOR_GOOD,
     Audience,

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from focused.documents.urls import host_of, site_of, unwrap
+from focused.core.urls import host_of, site_of, unwrap
 from focused.seeds.providers.base import Result
 
 _RECORDS = re.compile(

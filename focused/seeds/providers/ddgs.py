@@ -5,7 +5,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 from focused.seeds.providers.base import Audience, Engine, Result, results_of
 from focused.seeds.providers.client import Client, Passing
 

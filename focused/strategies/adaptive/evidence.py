@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.documents.model import Link
-from focused.frontier.entry import Evidence
+from focused.core.document import Link
+from focused.core.entry import Evidence
 from focused.relevance.base import Relevance, Vectors
 from focused.strategies.base import Page
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.documents.urls import host_of
+from focused.core.urls import host_of
+from focused.core.words import stems
 from focused.relevance.base import Vectors
-from focused.relevance.words import stems
 from focused.strategies.adaptive.evidence import SECTIONS, Records, name_of, notes_of
 
 # The weights with which every crawl starts, in log-odds.

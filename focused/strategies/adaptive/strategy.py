@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from focused.documents.model import Link
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
+from focused.core.document import Link
+from focused.core.entry import Entry
+from focused.core.reasons import Reason
+from focused.core.words import link_words
 from focused.relevance.base import Vectors
-from focused.relevance.words import link_words
 from focused.strategies.adaptive.evidence import KEY, Records, notes_of, observe, pack, unpack
 from focused.strategies.adaptive.features import HOST, PRIOR, SLOTS, Features, features, host_slot
 from focused.strategies.adaptive.learner import Learner

@@ -4,10 +4,10 @@ import re
 from itertools import islice
 from urllib.parse import unquote
 
-from focused.documents.model import Link
-from focused.documents.urls import host_of, site_of
+from focused.core.document import Link
+from focused.core.urls import host_of, site_of
+from focused.core.words import stems
 from focused.forms.vocabulary import concepts_in, words_of
-from focused.relevance.words import stems
 
 MAX_WORDS = 8  # of each zone
 TOPICAL = 0.4  # the similarity from which a link's words are on topic

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from focused.documents.model import Link
-from focused.documents.urls import host_of, origin_of, site_of
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
-from focused.relevance.words import url_words
+from focused.core.document import Link
+from focused.core.entry import Entry
+from focused.core.reasons import Reason
+from focused.core.urls import host_of, origin_of, site_of
+from focused.core.words import url_words
 from focused.strategies.base import (
     Backlinks,
     Context,

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
 from tests.support.providers import Reply
 from tests.support.searching import kelp_hits, searcher, urls
 

@@ -6,7 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from focused.seeds.providers import client
 from tests.support.providers import Reply
 from tests.support.searching import closed_port_url, searcher

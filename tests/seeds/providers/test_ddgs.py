@@ -4,7 +4,7 @@ import ddgs
 import pytest
 from ddgs.exceptions import DDGSException, RatelimitException, TimeoutException
 
-from focused.errors import Failure, Mistake
+from focused.core.errors import Failure, Mistake
 from focused.seeds.searcher import Searcher
 from tests.support.searching import USER_AGENT, config, urls
 

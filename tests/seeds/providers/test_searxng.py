@@ -1,7 +1,7 @@
 import pytest
 
-from focused.documents.model import Link
-from focused.errors import Failure, Mistake
+from focused.core.document import Link
+from focused.core.errors import Failure, Mistake
 from tests.support.providers import Hit, Reply
 from tests.support.searching import searcher, urls
 

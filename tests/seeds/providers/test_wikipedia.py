@@ -1,6 +1,6 @@
 import pytest
 
-from focused.errors import Failure
+from focused.core.errors import Failure
 from tests.support.providers import Article, Reply
 from tests.support.searching import USER_AGENT, searcher, urls
 from tests.support.web import A, B, page, prose

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import regex
 import Stemmer
 
-from focused.relevance.stopwords import STOP_WORDS
+from focused.core.stopwords import STOP_WORDS
 
 T = TypeVar("T")
 

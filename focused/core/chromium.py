@@ -3,8 +3,8 @@
 import shutil
 from importlib.util import find_spec
 
-from focused.errors import Mistake
-from focused.userfiles import user_path
+from focused.core.errors import Mistake
+from focused.core.userfiles import user_path
 
 NAMES = (
     "chromium",

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
-from focused.frontier.entry import Entry
-from focused.reasons import Reason
+from focused.core.entry import Entry
+from focused.core.reasons import Reason
 
 NEAR_BITS = 3  # simhashes this close are near-duplicates
 

@@ -9,7 +9,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from focused import settings as project
-from focused.errors import Mistake, did_you_mean
+from focused.core.errors import Mistake, did_you_mean
 
 DEFAULTS: dict[str, Any] = {name: value for name, value in vars(project).items() if name.startswith("FOCUSED_")}
 

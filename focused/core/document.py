@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from focused.reasons import Reason
+from focused.core.reasons import Reason
 
 MAX_LINKS = 100_000  # of one document; later ones are left out
 MAX_ANCHOR = 300  # characters

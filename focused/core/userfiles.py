@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from focused.errors import Mistake
+from focused.core.errors import Mistake
 
 MAX_BYTES = 64 * 1024 * 1024
 

@@ -6,7 +6,7 @@ import scrapy
 from scrapy.settings import BaseSettings
 
 from focused import __version__
-from focused.config import read_config
+from focused.core.config import read_config
 from focused.documents.reading import Options
 
 

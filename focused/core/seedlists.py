@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from focused.documents.urls import canonical, hostname_of, suffix_list
-from focused.errors import Mistake
-from focused.terminal import printable
-from focused.userfiles import Row, exists, read_rows
+from focused.core.errors import Mistake
+from focused.core.terminal import printable
+from focused.core.urls import canonical, hostname_of, suffix_list
+from focused.core.userfiles import Row, exists, read_rows
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """Why a crawl ends. The value is also Scrapy's finish reason."""
 
-from focused.reasons import Explained
+from focused.core.reasons import Explained
 
 FREE_FETCHES_PER_PAGE, LEAST_FREE_FETCHES = 10, 1000
 

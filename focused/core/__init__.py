@@ -1,0 +1,1 @@
+"""What every layer shares: errors, reasons, typed settings, URLs, records and words."""
