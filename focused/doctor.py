@@ -98,7 +98,7 @@ def _settings(config: Config) -> Results:
 
 
 def _model(config: Config) -> Results:
-    from focused.relevance.encoder import load_encoder
+    from focused.relevance.encoders.encoder import load_encoder
 
     if config["FOCUSED_RELEVANCE"] == "lexical":
         yield "off", "lexical relevance needs no model"
@@ -128,7 +128,7 @@ def _browser(config: Config) -> Results:
 
 
 def _geoip(config: Config) -> Results:
-    from focused.countries.geoip import GeoIP, database_path
+    from focused.documents.countries.geoip import GeoIP, database_path
 
     if not (path := database_path(config["FOCUSED_GEOIP_DB"])):
         yield "off", "no database; `scrapy download geoip` fetches one"

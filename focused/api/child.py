@@ -13,7 +13,7 @@ from scrapy.utils.project import get_project_settings
 
 from focused.core.config import read_config
 from focused.crawl.job import folder_for
-from focused.relevance.topicfile import load_topic
+from focused.relevance.topics.loading import load_topic
 
 
 def main() -> None:

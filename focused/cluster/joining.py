@@ -16,7 +16,7 @@ from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
 from focused.crawl.job import Job
 from focused.frontier.redis.codec import pack, unpack
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.store.database import read_meta, write_meta
 
 logger = logging.getLogger(__name__)

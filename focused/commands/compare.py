@@ -53,7 +53,7 @@ class Command(BaseCommand):
 
     def _folder(self, arguments: dict[str, str]) -> Path:
         from focused.crawl.job import check_names, folder_for
-        from focused.relevance.topicfile import load_topic
+        from focused.relevance.topics.loading import load_topic
 
         check_names(arguments)
         if not arguments.get("topic"):

@@ -26,13 +26,13 @@ class Command(BaseCommand):
             downloads[name]()
 
     def _model(self) -> None:
-        from focused.relevance.encoder import download_encoder
+        from focused.relevance.encoders.encoder import download_encoder
 
         print(printable(f"The encoder is ready in {download_encoder(self.config['FOCUSED_ENCODER'])}"))
 
     def _geoip(self) -> None:
         from focused.core.identity import user_agent
-        from focused.countries.dbip import CREDIT, download_database
+        from focused.documents.countries.dbip import CREDIT, download_database
 
         assert self.settings is not None
         config = self.config

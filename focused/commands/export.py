@@ -80,7 +80,7 @@ def _format(what: str, opts: Namespace) -> str:
 
 
 def _filter(opts: Namespace) -> "Filter":
-    from focused.countries.names import country_codes
+    from focused.documents.countries.names import country_codes
     from focused.export.formats import TYPES
     from focused.export.tables import Filter
 

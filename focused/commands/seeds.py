@@ -46,7 +46,7 @@ class Command(BaseCommand):
     def _for_topic(self, words: str, limit: int, opts: Namespace) -> list[tuple[str, str]]:
         from focused.crawl.thinkers import load_relevance
         from focused.fetching import fetch_documents
-        from focused.relevance.topicfile import load_topic
+        from focused.relevance.topics.loading import load_topic
         from focused.seeds.detector import find_seeds
 
         settings = self.settings or BaseSettings()
@@ -71,7 +71,7 @@ class Command(BaseCommand):
 
     def _searcher(self, opts: Namespace, language: str | None = None) -> "Searcher":
         from focused.core.identity import user_agent
-        from focused.countries.names import country_codes, language_codes
+        from focused.documents.countries.names import country_codes, language_codes
         from focused.seeds.searcher import Searcher
 
         if not self.config["FOCUSED_SEARCH"]:

@@ -44,7 +44,7 @@ class Command(BaseCommand):
         if opts.forms and (has_pages or opts.against):
             raise Mistake("--forms trains another classifier, and takes no example pages")
         if opts.forms:
-            from focused.forms.training import train_forms
+            from focused.documents.forms.training import train_forms
 
             print(train_forms(user_path(opts.forms), user_path(opts.out or "forms.json")))
         elif has_pages:
@@ -53,10 +53,10 @@ class Command(BaseCommand):
             raise Mistake("name some pages on topic, as in: scrapy train good/ --against bad/")
 
     def _train_pages(self, opts: Namespace) -> None:
-        from focused.relevance.card import check_target, report, save
-        from focused.relevance.classifier import FILE_NAME
-        from focused.relevance.examples import load_examples
-        from focused.relevance.training import train
+        from focused.relevance.classifier.card import check_target, report, save
+        from focused.relevance.classifier.model import FILE_NAME
+        from focused.relevance.classifier.training import train
+        from focused.relevance.topics.examples import load_examples
         from focused.relevance.verdicts import marked_pages, read_verdicts
         from focused.store.reader import find_folder
 

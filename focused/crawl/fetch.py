@@ -10,7 +10,7 @@ from focused.core.reasons import Reason
 from focused.store.warc import Reply
 
 if TYPE_CHECKING:
-    from focused.forms.finder import SearchForm
+    from focused.documents.forms.finder import SearchForm
     from focused.relevance.base import Judgement
 
 

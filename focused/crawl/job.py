@@ -43,7 +43,7 @@ def check_names(arguments: Mapping[str, Any]) -> None:
 
 def read_fields(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of `Job` that these arguments set."""
-    from focused.countries.names import country_codes, language_codes
+    from focused.documents.countries.names import country_codes, language_codes
 
     fields: dict[str, Any] = {}
     for name, value in arguments.items():

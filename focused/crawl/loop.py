@@ -26,7 +26,7 @@ from focused.crawl.sidelinks import Listings, frames
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.listings import read_listing
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.store.database import write_meta
 from focused.store.writer import Store
 from focused.strategies.base import Listed

@@ -28,11 +28,11 @@ from focused.crawl.thinkers import load_relevance, load_strategies, strategy_cla
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL
-from focused.forms.classifier import load_classifier
+from focused.documents.forms.classifier import load_classifier
 from focused.frontier.sqlite import SqliteFrontier
 from focused.recrawl.interlude import conclude
-from focused.relevance.topic import Topic
-from focused.relevance.topicfile import load_topic
+from focused.relevance.topics.loading import load_topic
+from focused.relevance.topics.topic import Topic
 from focused.seeds.searcher import Searcher
 from focused.store.database import DATABASE, read_meta, write_meta
 from focused.store.writer import Store
@@ -94,7 +94,7 @@ def check_tools(config: Mapping[str, Any]) -> None:
     if config["FOCUSED_FORM_CLASSIFIER"]:
         load_classifier(config["FOCUSED_FORM_CLASSIFIER"])
     if config["FOCUSED_GEOIP_DB"]:
-        from focused.countries.geoip import open_database
+        from focused.documents.countries.geoip import open_database
 
         if database := open_database(config["FOCUSED_GEOIP_DB"]):
             database.close()

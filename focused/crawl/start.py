@@ -8,7 +8,7 @@ from focused.core.errors import Mistake
 from focused.core.seedlists import read_seeds
 from focused.core.urls import canonical, is_public_suffix
 from focused.crawl.loop import Crawl
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.store.database import read_meta
 from focused.store.writer import Store
 

@@ -12,7 +12,7 @@ from focused.core.errors import Mistake
 from focused.crawl.navigator import note_name
 from focused.relevance.base import Relevance
 from focused.relevance.build import build_relevance
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.store.reader import CrawlFolder
 from focused.strategies.base import Context, Strategy
 
@@ -22,13 +22,13 @@ def load_relevance(topic: Topic, config: Mapping[str, Any], language: str | None
     examples, counterexamples = [], []
     if topic.examples or topic.counterexamples:
         from focused.fetching import fetch_documents
-        from focused.relevance.examples import load_examples
+        from focused.relevance.topics.examples import load_examples
 
         fetch = partial(fetch_documents, settings=settings)
         examples, counterexamples = load_examples(topic.examples, fetch), load_examples(topic.counterexamples, fetch)
     relevance = build_relevance(topic, config, language, examples, counterexamples)
     if config["FOCUSED_CLASSIFIER"]:
-        from focused.relevance.classifier import with_classifier
+        from focused.relevance.classifier.model import with_classifier
 
         return with_classifier(relevance, config["FOCUSED_CLASSIFIER"], config)
     return relevance

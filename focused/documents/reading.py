@@ -7,10 +7,10 @@ from urllib.parse import unquote
 from focused.core.document import MAX_ANCHOR, MAX_LINKS, Document, Link
 from focused.core.reasons import Reason, Refused
 from focused.documents import kinds
+from focused.documents.html.limits import check_markup, is_ordinary
+from focused.documents.html.page import read_page
 from focused.documents.isolation import isolated
 from focused.documents.language import language_of
-from focused.documents.pages.limits import check_markup, is_ordinary
-from focused.documents.pages.page import read_page
 from focused.documents.statements import apply_headers
 from focused.documents.text import clean, links_in, squeeze
 

@@ -7,10 +7,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focused.core.reasons import Reason
-from focused.countries.border import Border
-from focused.countries.evidence import Evidence, summary
-from focused.countries.geoip import behind_cdn, open_database
 from focused.crawl.fetch import Fetch
+from focused.documents.countries.evidence import Evidence, summary
+from focused.documents.countries.filter import Border
+from focused.documents.countries.geoip import behind_cdn, open_database
 from focused.middlewares.base import Middleware, fetch_of
 
 logger = logging.getLogger(__name__)

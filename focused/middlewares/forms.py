@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.forms.classifier import load_classifier
-from focused.forms.finder import FormFinder
+from focused.documents.forms.classifier import load_classifier
+from focused.documents.forms.finder import FormFinder
 from focused.middlewares.base import Middleware, fetch_of
 
 

@@ -17,7 +17,7 @@ from focused.frontier.sqlite import SqliteFrontier
 from focused.recrawl.interlude import conclude, put_aside
 from focused.recrawl.ledger import Ledger
 from focused.recrawl.loop import Recrawl
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.store.reader import CrawlFolder, find_folder
 from focused.store.writer import Store
 

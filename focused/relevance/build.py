@@ -10,11 +10,11 @@ import regex
 from focused.core.document import Document
 from focused.core.errors import Failure, Mistake
 from focused.relevance.base import Relevance
-from focused.relevance.encoder import load_encoder
-from focused.relevance.exemplars import MAX_PAGES
-from focused.relevance.model import Model
-from focused.relevance.topic import Topic
-from focused.relevance.translated import with_translations
+from focused.relevance.encoders.encoder import load_encoder
+from focused.relevance.scoring.exemplars import MAX_PAGES
+from focused.relevance.scoring.model import Model
+from focused.relevance.scoring.translated import with_translations
+from focused.relevance.topics.topic import Topic
 
 logger = logging.getLogger(__name__)
 

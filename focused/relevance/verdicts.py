@@ -11,7 +11,7 @@ from focused.core.errors import Mistake
 from focused.core.seedlists import urls_in
 from focused.core.terminal import printable
 from focused.core.userfiles import Row, read_rows
-from focused.relevance.classifier import FILE_NAME
+from focused.relevance.classifier.model import FILE_NAME
 from focused.store.marks import read_marks
 from focused.store.reader import CrawlFolder
 
@@ -27,8 +27,8 @@ _VERDICTS = dict.fromkeys(_RIGHT.split(), True) | dict.fromkeys(_WRONG.split(), 
 
 def train_from_marks(folder: Path, settings: Mapping[str, Any]) -> str:
     """Train on a crawl's marks, save the classifier in its folder, and return the report. Too few is a `Mistake`."""
-    from focused.relevance.card import report, save
-    from focused.relevance.training import train
+    from focused.relevance.classifier.card import report, save
+    from focused.relevance.classifier.training import train
 
     examples, counterexamples, source = marked_pages(folder)
     training = train(examples, counterexamples, settings)

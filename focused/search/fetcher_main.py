@@ -24,7 +24,7 @@ from focused.crawl.setup import assemble, rules_for
 from focused.fetching import SEEDS_ONLY
 from focused.frontier.sqlite import SqliteFrontier
 from focused.items import PageItem
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.spiders.base import FocusedSpider
 from focused.store.writer import Store, json_line
 

@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from focused.core.errors import Failure
 from focused.core.words import stems, terms
 from focused.relevance.base import Vectors
-from focused.relevance.encoder import Encoder, load_encoder, quick
+from focused.relevance.encoders.encoder import Encoder, load_encoder, quick
 from focused.search.professions import Profession
 
 logger = logging.getLogger(__name__)

@@ -58,7 +58,7 @@ class Filters:
         for name, text in values.items():
             match name:
                 case "country":
-                    from focused.countries.names import country_codes
+                    from focused.documents.countries.names import country_codes
 
                     values[name] = country_codes([text])[0]
                 case "type":

@@ -11,7 +11,7 @@ from focused.core.errors import Failure
 from focused.core.urls import key_of
 from focused.core.words import stems
 from focused.relevance.base import Relevance
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.seeds.matching import matches
 from focused.seeds.providers.base import Result
 from focused.seeds.queries import plain

@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-from focused.countries.names import country_name
+from focused.documents.countries.names import country_name
 
 MAX_WORDS = 32
 MAX_CHARACTERS = 240  # with a country's name, still under Wikipedia's 300

@@ -12,10 +12,10 @@ from focused.core.document import Document, Link
 from focused.core.entry import Entry, Evidence
 from focused.core.reasons import Reason
 from focused.relevance.base import Judgement, Relevance
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 
 if TYPE_CHECKING:
-    from focused.forms.finder import SearchForm
+    from focused.documents.forms.finder import SearchForm
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from cachetools import LRUCache
 from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.urls import host_of, site_of
-from focused.forms.filling import blank_of
-from focused.forms.probe import Probe
-from focused.forms.results import furniture_of
+from focused.documents.forms.filling import blank_of
+from focused.documents.forms.probe import Probe
+from focused.documents.forms.results import furniture_of
 from focused.strategies.base import Context, Move, Offer, Page, Rescore, Strategy
 
 MAX_ACTIVE = 5  # forms that are queried at once

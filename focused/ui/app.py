@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from focused.core.errors import Failure, Mistake
 from focused.core.terminal import printable
-from focused.countries.names import country_name
+from focused.documents.countries.names import country_name
 from focused.search.printing import age, counted
 from focused.search.professions import profession_names
 from focused.search.results import OTHER

@@ -13,8 +13,8 @@ from focused.core.config import number
 from focused.core.errors import Mistake
 from focused.core.reasons import Reason
 from focused.core.seedlists import url_of
-from focused.relevance.classifier import FILE_NAME
-from focused.relevance.taxonomy import Taxonomy
+from focused.relevance.classifier.model import FILE_NAME
+from focused.relevance.topics.taxonomy import Taxonomy
 from focused.reports.why import explain
 from focused.store.marks import add_mark, read_marks
 from focused.store.reader import CrawlFolder

@@ -18,9 +18,9 @@ from focused.core.errors import Mistake, did_you_mean
 from focused.core.seedlists import urls_in
 from focused.crawl.job import folder_for, read_fields
 from focused.fetching import child_command
-from focused.relevance.classifier import FILE_NAME
-from focused.relevance.topicfile import load_topic
-from focused.relevance.topicsource import SUFFIXES
+from focused.relevance.classifier.model import FILE_NAME
+from focused.relevance.topics.loading import load_topic
+from focused.relevance.topics.source import SUFFIXES
 from focused.search.text import tidy
 from focused.store.reader import CrawlFolder
 

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import numpy as np
 
 from focused.relevance import anchors, build, model
-from focused.relevance.static import Static
+from focused.relevance.encoders.static import Static
 from focused.strategies.adaptive import Adaptive, learner, shortlist, strategy
 from tests.benchmarks.simulator import evaluate, tasks
 

@@ -16,8 +16,8 @@ from warcio.archiveiterator import ArchiveIterator
 
 from focused.core.config import DEFAULTS
 from focused.documents.reading import read
-from focused.relevance.encoder import load_encoder
-from focused.relevance.training import train
+from focused.relevance.classifier.training import train
+from focused.relevance.encoders.encoder import load_encoder
 from tests.support.needs import SHARED
 
 CRAWL = (

@@ -13,9 +13,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from focused.core.urls import canonical, hostname_of
-from focused.countries.domains import country_of_domain
-from focused.countries.geoip import GeoIP
-from focused.countries.locator import locate, page_evidence
+from focused.documents.countries.domains import country_of_domain
+from focused.documents.countries.geoip import GeoIP
+from focused.documents.countries.locator import locate, page_evidence
 from focused.documents.reading import read
 from tests.support.needs import SHARED
 

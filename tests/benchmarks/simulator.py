@@ -32,8 +32,8 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import canonical, host_of
 from focused.documents.reading import read
 from focused.relevance.build import build_relevance
-from focused.relevance.encoder import cache_folder, write_whole
-from focused.relevance.topic import Topic
+from focused.relevance.encoders.encoder import cache_folder, write_whole
+from focused.relevance.topics.topic import Topic
 from focused.strategies.base import Context, Offer, Page, Rescore, Review, Search, Stop, Strategy
 from tests.support.needs import SHARED
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from focused.core.errors import Failure, Mistake
-from focused.countries import dbip
-from focused.countries.geoip import GeoIP
+from focused.documents.countries import dbip
+from focused.documents.countries.geoip import GeoIP
 from tests.support.encoder import encoder
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import ROOT

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from focused.core.config import DEFAULTS
-from focused.relevance.classifier import Classifier
+from focused.relevance.classifier.model import Classifier
 from focused.relevance.verdicts import train_from_marks
 from focused.store.marks import add_mark
 from tests.support.web import A, B, html, page, plain, prose

@@ -5,10 +5,10 @@ import pytest
 from focused.core.document import Document, Link
 from focused.core.entry import Entry
 from focused.core.frontier import Fate, Outcome, Rules
-from focused.countries.border import Border
-from focused.countries.evidence import Evidence
-from focused.countries.geoip import IN_HOSTING_COUNTRY
-from focused.countries.hosts import HUB_TRIES, TRIES
+from focused.documents.countries.evidence import Evidence
+from focused.documents.countries.filter import Border
+from focused.documents.countries.geoip import IN_HOSTING_COUNTRY
+from focused.documents.countries.hosts import HUB_TRIES, TRIES
 from focused.frontier.sqlite import SqliteFrontier
 from focused.store.database import open_database
 

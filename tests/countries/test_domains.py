@@ -4,7 +4,7 @@ import pycountry
 import pytest
 
 from focused.core.urls import canonical, hostname_of
-from focused.countries.domains import country_of_domain, is_country
+from focused.documents.countries.domains import country_of_domain, is_country
 from tests.support.needs import shared
 
 

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from focused.core.errors import Mistake
-from focused.countries import geoip
-from focused.countries.geoip import GeoIP, behind_cdn, open_database
+from focused.documents.countries import geoip
+from focused.documents.countries.geoip import GeoIP, behind_cdn, open_database
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import shared
 

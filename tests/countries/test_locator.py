@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from focused.core.document import Document, Link
-from focused.countries.content import MAX_CHARACTERS
-from focused.countries.domains import is_country
-from focused.countries.evidence import Evidence
-from focused.countries.gazetteer import country_words, gazetteer
-from focused.countries.geoip import AT_HOME, BEHIND_CDN, IN_HOSTING_COUNTRY
-from focused.countries.locator import locate, page_evidence
+from focused.documents.countries.content import MAX_CHARACTERS
+from focused.documents.countries.domains import is_country
+from focused.documents.countries.evidence import Evidence
+from focused.documents.countries.gazetteer import country_words, gazetteer
+from focused.documents.countries.geoip import AT_HOME, BEHIND_CDN, IN_HOSTING_COUNTRY
+from focused.documents.countries.locator import locate, page_evidence
 
 ABROAD = Evidence("address", "US", IN_HOSTING_COUNTRY, "192.0.2.1")
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from focused.core.errors import Mistake
-from focused.countries.names import country_codes, country_name, language_codes
+from focused.documents.countries.names import country_codes, country_name, language_codes
 
 
 @pytest.mark.parametrize(

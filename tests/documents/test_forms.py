@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from focused.core.document import Document, Field
-from focused.documents.forms import MAX_FIELDS, MAX_FORMS, MAX_OPTIONS, read_forms
-from focused.forms.classifier import load_classifier
-from focused.forms.finder import FormFinder
+from focused.documents.forms.classifier import load_classifier
+from focused.documents.forms.finder import FormFinder
+from focused.documents.html.forms import MAX_FIELDS, MAX_FORMS, MAX_OPTIONS, read_forms
 
 URL = "http://a.example/dir/page?x=1"
 FINDER = FormFinder(load_classifier())

@@ -1,6 +1,6 @@
 import pytest
 
-from focused.forms.filling import blank_of
+from focused.documents.forms.filling import blank_of
 from tests.support.dry_run import parse
 
 URL = "http://a.example.org/"

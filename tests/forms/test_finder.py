@@ -1,7 +1,7 @@
 import pytest
 
-from focused.forms.classifier import load_classifier
-from focused.forms.finder import FormFinder
+from focused.documents.forms.classifier import load_classifier
+from focused.documents.forms.finder import FormFinder
 from tests.support.dry_run import parse
 
 BOX = '<input name="q"><button>Search</button>'

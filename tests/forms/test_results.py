@@ -1,6 +1,6 @@
 import pytest
 
-from focused.forms.results import next_page, records_on
+from focused.documents.forms.results import next_page, records_on
 from tests.support.dry_run import parse
 
 SITE = "http://a.example"

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from focused.core.errors import Mistake
-from focused.forms.classifier import load_classifier
-from focused.forms.training import train_forms
+from focused.documents.forms.classifier import load_classifier
+from focused.documents.forms.training import train_forms
 from tests.support.dry_run import parse
 from tests.support.needs import shared
 

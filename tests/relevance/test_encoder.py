@@ -7,10 +7,10 @@ import pytest
 
 from focused.core.config import DEFAULTS
 from focused.core.errors import Failure, Mistake
-from focused.relevance import anchors
 from focused.relevance.build import build_relevance
-from focused.relevance.encoder import download_encoder, fetch, load_encoder, quick
-from focused.relevance.topic import Topic
+from focused.relevance.encoders import anchors
+from focused.relevance.encoders.encoder import download_encoder, fetch, load_encoder, quick
+from focused.relevance.topics.topic import Topic
 from tests.support.encoder import encoder
 from tests.support.needs import ROOT
 from tests.support.web import reply
@@ -25,7 +25,7 @@ def hub(web, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_ENDPOINT", web.url.rstrip("/"))
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    monkeypatch.setattr("focused.relevance.encoder.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("focused.relevance.encoders.encoder.cache_folder", lambda: tmp_path)
     return web
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from focused.core.document import Document
 from focused.core.errors import Failure, Mistake
-from focused.relevance.examples import load_examples
+from focused.relevance.topics.examples import load_examples
 from tests.support.web import html, prose
 
 

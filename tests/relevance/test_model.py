@@ -6,7 +6,7 @@ from focused.core.config import DEFAULTS
 from focused.core.document import Document
 from focused.core.errors import Mistake
 from focused.relevance.build import build_relevance
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from tests.support.encoder import encoder
 from tests.support.web import prose
 

@@ -2,8 +2,8 @@ import pytest
 
 from focused.core.errors import Mistake
 from focused.core.words import terms
-from focused.relevance.taxonomy import Taxonomy
-from focused.relevance.topicfile import load_topic
+from focused.relevance.topics.loading import load_topic
+from focused.relevance.topics.taxonomy import Taxonomy
 
 FILES = {
     "animals.toml": 'keywords = {fauna = 2, wild = 1}\n[subtopics.fish]\nkeywords = "gill"\nsubtopics.eels = {}',

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from focused.core.errors import Mistake
-from focused.relevance.topic import Topic
-from focused.relevance.topicfile import load_topic
+from focused.relevance.topics.loading import load_topic
+from focused.relevance.topics.topic import Topic
 from tests.support.needs import ROOT
 from tests.support.web import A, html, page, prose
 

@@ -8,8 +8,8 @@ import pytest
 from focused.core.config import DEFAULTS
 from focused.core.document import Document
 from focused.core.errors import Mistake
-from focused.relevance.classifier import Classifier
-from focused.relevance.training import train
+from focused.relevance.classifier.model import Classifier
+from focused.relevance.classifier.training import train
 from tests.support.encoder import encoder
 from tests.support.web import prose
 
@@ -65,7 +65,9 @@ def trained():
 def test_a_saved_classifier_is_the_same_and_needs_no_scikit_learn(trained, tmp_path):
     (tmp_path / "classifier.json").write_text(trained.dumps(), "utf-8")
     assert Classifier.load(tmp_path) == trained
-    code = "import sys, focused.relevance.classifier; sys.exit('sklearn' in sys.modules or 'scipy' in sys.modules)"
+    code = (
+        "import sys, focused.relevance.classifier.model; sys.exit('sklearn' in sys.modules or 'scipy' in sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -3,7 +3,7 @@ import pytest
 from focused.core.config import DEFAULTS
 from focused.core.document import Document
 from focused.relevance.build import build_relevance
-from focused.relevance.topicfile import load_topic
+from focused.relevance.topics.loading import load_topic
 from tests.support.encoder import encoder
 from tests.support.web import page
 

@@ -2,7 +2,7 @@ import pytest
 
 from focused.core.document import Document, Link
 from focused.core.errors import Failure
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.seeds.detector import find_seeds
 from tests.support.advice import Kelp, url
 from tests.support.providers import Article, Hit

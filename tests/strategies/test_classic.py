@@ -6,7 +6,7 @@ from focused.core.config import DEFAULTS
 from focused.core.document import Document, Link
 from focused.core.entry import Entry
 from focused.relevance.base import Judgement
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.strategies.base import Context, Page, Search
 from focused.strategies.bestfirst import BestFirst
 from focused.strategies.bfs import BreadthFirst

@@ -3,7 +3,7 @@
 from focused.core.document import Document, Link
 from focused.core.entry import Entry
 from focused.relevance.base import Judgement
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.strategies.base import Context, Page
 from tests.support.searching import config
 

@@ -9,11 +9,11 @@ from focused.core.config import read_config
 from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.urls import host_of
+from focused.documents.forms.classifier import load_classifier
+from focused.documents.forms.finder import FormFinder
 from focused.documents.reading import read
-from focused.forms.classifier import load_classifier
-from focused.forms.finder import FormFinder
 from focused.relevance.build import build_relevance
-from focused.relevance.topic import Topic
+from focused.relevance.topics.topic import Topic
 from focused.strategies.base import Backlinks, Context, Offer, Page, Rescore, Review, Search
 
 

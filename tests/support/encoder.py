@@ -3,7 +3,7 @@
 from functools import cache
 
 from focused.core.errors import Failure
-from focused.relevance.encoder import download_encoder, load_encoder
+from focused.relevance.encoders.encoder import download_encoder, load_encoder
 from tests.support.needs import require
 
 

@@ -2,7 +2,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from focused.relevance.classifier import FILE_NAME
+from focused.relevance.classifier.model import FILE_NAME
 from focused.store.marks import read_marks
 from focused.store.reader import CrawlFolder
 from tests.support.web import A, page, slowly, wait_until

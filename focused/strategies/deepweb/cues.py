@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from focused.core.document import Link
 from focused.core.urls import host_of, site_of
 from focused.core.words import stems
-from focused.forms.vocabulary import concepts_in, words_of
+from focused.documents.forms.vocabulary import concepts_in, words_of
 
 MAX_WORDS = 8  # of each zone
 TOPICAL = 0.4  # the similarity from which a link's words are on topic

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from focused.forms.finder import SearchForm, queries_a_database
+from focused.documents.forms.finder import SearchForm, queries_a_database
 from focused.strategies.deepweb.tree import branches, directory_of, holder_of, is_door
 
 MAX_BRANCHES = 200

@@ -1,0 +1,110 @@
+"""What a server's address says of its country, by a MaxMind DB file."""
+
+import logging
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from focused.core.errors import Mistake
+from focused.core.userfiles import user_path
+from focused.documents.countries.domains import is_country
+from focused.documents.countries.evidence import Evidence
+
+AT_HOME = 3.0
+IN_HOSTING_COUNTRY = 2.0
+BEHIND_CDN = 0.25
+SAMPLE = 1000  # networks looked at to tell whether a database has countries
+
+# Their data centres hold sites from everywhere.
+_HOSTING_COUNTRIES = frozenset({"CA", "DE", "FI", "FR", "GB", "HK", "IE", "IN", "NL", "SG", "US"})
+_CDN_HEADERS = frozenset(
+    {"cf-ray", "x-amz-cf-id", "x-fastly-request-id", "fastly-debug-digest", "x-served-by", "akamai-grn"}
+    | {"x-akamai-transformed", "x-azure-ref", "x-vercel-id", "x-nf-request-id", "x-sucuri-id", "x-iinfo", "x-cdn"}
+    | {"cdn-pullzone"}
+)
+_CDN_NAMES = ("cloudflare", "cloudfront", "akamai", "fastly", "netlify", "vercel", "sucuri", "cdn", "ddos-guard")
+
+logger = logging.getLogger(__name__)
+
+
+def downloaded_path() -> Path:
+    """Where `scrapy download geoip` puts its database."""
+    return user_cache_path("focused", appauthor=False) / "dbip-country-lite.mmdb"
+
+
+def database_path(setting: str) -> Path | None:
+    """The file that FOCUSED_GEOIP_DB names, or else the downloaded one, if it is there."""
+    if setting:
+        return user_path(setting)
+    return downloaded_path() if downloaded_path().is_file() else None
+
+
+def open_database(setting: str) -> "GeoIP | None":
+    path = database_path(setting)
+    try:
+        return GeoIP(path) if path else None
+    except Mistake as mistake:
+        if setting:
+            raise
+        logger.warning("%s; run `scrapy download geoip` again", mistake)  # the user did not ask for this file
+        return None
+
+
+def behind_cdn(headers: Mapping[str, str]) -> bool:
+    """Whether a reply came from a content delivery network. The header names are in lower case."""
+    software = f"{headers.get('server', '')} {headers.get('via', '')}".lower()
+    return not _CDN_HEADERS.isdisjoint(headers) or any(name in software for name in _CDN_NAMES)
+
+
+class GeoIP:
+    """A country or city database. Raises `Mistake` for any other file."""
+
+    def __init__(self, path: Path) -> None:
+        import maxminddb
+
+        self.path = path
+        self._damage = (maxminddb.InvalidDatabaseError, ValueError, TypeError, LookupError)
+        try:
+            path.open("rb").close()  # for the system's own word on a file that is absent, barred or a folder
+            self._reader = maxminddb.open_database(path)
+            metadata = self._reader.metadata()
+            has_countries = any(_country(record) for _, record in islice(self._reader, SAMPLE))
+        except OSError as error:
+            raise Mistake(f"the GeoIP database {path} cannot be read: {error.strerror}") from None
+        except self._damage:
+            hint = "unpack it first" if path.suffix in {".gz", ".tgz", ".zip"} else "it is damaged, or no .mmdb file"
+            raise Mistake(f"the GeoIP database {path} cannot be read: {hint}") from None
+        self.kind: str = metadata.database_type
+        self.built: int = metadata.build_epoch
+        if not has_countries:
+            self.close()
+            raise Mistake(f"the GeoIP database {path} is of the kind {self.kind}; use a country or city database")
+
+    def country(self, address: str) -> str | None:
+        try:
+            return _country(self._reader.get(address))
+        except self._damage:  # also an IPv6 address in an IPv4 database
+            return None
+
+    def evidence(self, address: str, is_cdn: bool) -> Evidence | None:
+        if not (country := self.country(address)):
+            return None
+        if is_cdn:
+            return Evidence("address", country, BEHIND_CDN, f"{address}, a CDN")
+        return Evidence("address", country, IN_HOSTING_COUNTRY if country in _HOSTING_COUNTRIES else AT_HOME, address)
+
+    def close(self) -> None:
+        self._reader.close()
+
+
+def _country(record: Any) -> str | None:
+    """MaxMind and DB-IP nest the code; repackaged and IPinfo files keep it flat."""
+    if not isinstance(record, dict):
+        return None
+    code = record.get("country_code") or record.get("country")
+    if isinstance(code, dict):
+        code = code.get("iso_code")
+    return code.upper() if isinstance(code, str) and is_country(code.upper()) else None

@@ -1,0 +1,128 @@
+"""The search forms of a page: which they are, what they search, and which of them are one and the same."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import parse_qs
+
+from cachetools import LRUCache
+
+from focused.core.document import Document, Field, Form
+from focused.core.urls import host_of, key_of, site_of
+from focused.documents.forms.classifier import THRESHOLD, FormClassifier
+from focused.documents.forms.features import BUTTONS, TYPED, inputs_of
+from focused.documents.forms.vocabulary import mentions
+from focused.documents.html.forms import MAX_TEXT
+
+REMEMBERED = 10_000  # verdicts, and as many keys
+
+_VIEW_STATES = ("__VIEWSTATE", "javax.faces.ViewState", "jakarta.faces.ViewState")
+_NAMES_A_DATABASE = re.compile(r"(?i)db|dbname|database|base|table|collection|catalog(ue)?|dataset")
+_INDEX_PAGE = re.compile(r"(?i)(^|/)((index|default)\.\w+)?$")
+_NUMBER = re.compile(r"[0-9a-f]{8,}|\d+")
+
+
+@dataclass(slots=True)
+class SearchForm:
+    form: Form
+    url: str  # of its page
+    title: str
+    confidence: float
+    key: int  # the same on every page of its site
+
+    def record(self) -> dict[str, Any]:
+        """Its line of forms.jsonl."""
+        return {
+            "url": self.url,
+            "action": self.form.action,
+            "method": self.form.method,
+            "fields": [_field_record(field) for field in self.form.fields if field.name not in _VIEW_STATES],
+            "confidence": round(self.confidence, 3),
+            "kind": "database" if queries_a_database(self.form) else "site_search",
+            "title": self.title,
+        }
+
+
+class FormFinder:
+    def __init__(self, classifier: FormClassifier) -> None:
+        self.classifier = classifier
+        self.verdicts: LRUCache[int, float] = LRUCache(REMEMBERED)  # most forms repeat on every page of their site
+        self.keys: LRUCache[tuple[str, str], int] = LRUCache(REMEMBERED)
+
+    def find(self, document: Document) -> list[SearchForm]:
+        found: dict[int, SearchForm] = {}
+        for form in (part for whole in document.forms for part in _parts(whole)):
+            if (confidence := self._confidence(form)) >= THRESHOLD and criteria_of(form):
+                key = self._key(form, document.url)
+                title = document.title or host_of(document.url)
+                found.setdefault(key, SearchForm(form, document.url, title, confidence, key))
+        return list(found.values())
+
+    def _confidence(self, form: Form) -> float:
+        looks = hash((form.action, form.method, form.text, form.markup, *(field.label for field in form.fields)))
+        looks = hash((looks, *((field.name, field.kind) for field in form.fields)))
+        if (confidence := self.verdicts.get(looks)) is None:
+            confidence = self.verdicts[looks] = self.classifier.confidence(form)
+        return confidence
+
+    def _key(self, form: Form, url: str) -> int:
+        """A form is told by its site, its fields and where it is sent, unless it is sent to whatever page shows it."""
+        fields = {f"{_NUMBER.sub('', field.name)} {field.kind}" for field in inputs_of(form)}
+        fields |= {f.value for f in form.fields if f.kind == "hidden" and _NAMES_A_DATABASE.fullmatch(f.name)}
+        shape = f"{site_of(host_of(url))} {form.method} {sorted(fields)}"
+        target = _place(form.action or url)
+        # Only memory tells a form on the page that it is always sent to from one that points at each of its pages.
+        if (key := self.keys.get((shape, target))) is None:
+            host, _, path = target.partition("/")
+            asked = parse_qs(url.partition("?")[2], keep_blank_values=True)
+            shows_results = any(field.name in asked for field in inputs_of(form))
+            is_fixed = host != host_of(url) or (path and (shows_results or target != _place(url)))
+            key = self.keys[shape, target] = key_of(f"form://{shape} {target if is_fixed else ''}")
+        return key
+
+
+def criteria_of(form: Form) -> list[Field]:
+    """The fields that choose records, and do not just sort them or set how many are shown."""
+    return [f for f in inputs_of(form) if f.kind in TYPED or not mentions(f"{f.name} {f.label}", "display")]
+
+
+def queries_a_database(form: Form) -> bool:
+    """False for a site's plain search box: one line of text, perhaps with a switch for where to search."""
+    criteria = criteria_of(form)
+    boxes = [field for field in criteria if not field.options]
+    if len(boxes) != 1 or len(criteria) > 2 or any(field.kind == "select" for field in criteria):
+        return True
+    words = f"{boxes[0].name} {boxes[0].label} {form.text[:200]} {form.action.split('/', 3)[-1]}"
+    return mentions(words, "database")
+
+
+def _parts(form: Form) -> list[Form]:
+    """A form that wraps a whole page, as ASP.NET's do, is cut into the forms that a reader sees on it."""
+    if form.method != "POST" or not (len(form.text) >= MAX_TEXT or any(f.name in _VIEW_STATES for f in form.fields)):
+        return [form]
+    groups: list[list[Field]] = []
+    for field in (field for field in form.fields if field.kind not in ("hidden", "reset")):
+        last = groups[-1][-1] if groups else None
+        if last is None or _panel(field) != _panel(last) or (last.kind in BUTTONS and field.kind not in BUTTONS):
+            groups.append([])
+        groups[-1].append(field)
+    if len(groups) == 1:
+        return [form]
+    # A part has little text of its own to be judged by, so it must speak of searching.
+    parts = [replace(form, fields=group, text="", markup=" ".join(f.name for f in group)) for group in groups]
+    return [part for part in parts if mentions(" ".join(f"{f.name} {f.label}" for f in part.fields), "search")]
+
+
+def _panel(field: Field) -> list[str]:
+    """`ctl00$Header$Query` stands in the panel `ctl00$Header`."""
+    return field.name.split("$")[:-1][:2]
+
+
+def _place(url: str) -> str:
+    """A URL's host and path, less its numbers and the name of an index page."""
+    return f"{host_of(url)}/{_NUMBER.sub('0', _INDEX_PAGE.sub('', url.partition('?')[0].split('/', 3)[3]))}"
+
+
+def _field_record(field: Field) -> dict[str, Any]:
+    options = [{"value": value, "label": label} for value, label in field.options]
+    return {"name": field.name, "kind": field.kind, "label": field.label, "value": field.value, "options": options}

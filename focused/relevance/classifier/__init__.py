@@ -1,0 +1,1 @@
+"""The page classifier that `scrapy train` makes."""

@@ -1,0 +1,1 @@
+"""Scores a page against the topic, and learns from the best pages."""

@@ -1,0 +1,1 @@
+"""What a crawl is about: topic files, the taxonomy and example pages."""
