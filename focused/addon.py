@@ -57,7 +57,7 @@ COMPONENTS: dict[str, dict[str, object]] = {
     "DOWNLOAD_SLOTS": {SLOT: {"delay": 0, "concurrency": 1 << 20}},
 }
 WIRING = {
-    "SCHEDULER": "focused.frontier.scheduler.Scheduler",
+    "SCHEDULER": "focused.scheduler.Scheduler",
     "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response
     "DOWNLOAD_DELAY_JITTER": 0,
     "DOWNLOAD_WARNSIZE": 0,

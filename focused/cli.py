@@ -29,7 +29,7 @@ class BaseCommand(ScrapyCommand):
 
     def folder(self, args: list[str]) -> Path:
         """The crawl that the one word left in `args` names, or else the latest."""
-        from focused.store.reader import find_folder
+        from focused.storage.reader import find_folder
 
         for word in args:
             if word.startswith("-"):

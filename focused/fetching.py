@@ -16,8 +16,8 @@ from scrapy.settings import BaseSettings
 
 from focused.core.document import Document
 from focused.reports.why import explain
-from focused.store.database import DATABASE
-from focused.store.reader import CrawlFolder
+from focused.storage.database import DATABASE
+from focused.storage.reader import CrawlFolder
 from focused.strategies.base import Move, Page, Strategy
 
 logger = logging.getLogger(__name__)

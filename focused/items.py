@@ -3,8 +3,8 @@
 from dataclasses import InitVar, asdict, dataclass
 from typing import Any, Self
 
-from focused.crawl.fetch import Fetch
-from focused.store.warc import timestamp
+from focused.storage.fetch import Fetch
+from focused.storage.warc import timestamp
 
 
 @dataclass

@@ -9,7 +9,7 @@ import pytest
 from focused import commands, settings
 from focused.core.endings import Ending
 from focused.core.reasons import Reason
-from focused.crawl.job import ARGUMENTS
+from focused.storage.job import ARGUMENTS
 from tests.support.needs import ROOT
 
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}

@@ -26,20 +26,20 @@ class Results:
 
     def pages(self) -> Iterator[dict[str, Any]]:
         """The lines of `pages.jsonl`: `pandas.DataFrame(results.pages())` makes a table of them."""
-        from focused.store.reader import CrawlFolder
+        from focused.storage.reader import CrawlFolder
 
         with CrawlFolder(self._path) as folder:
             yield from folder.pages()
 
     def forms(self) -> Iterator[dict[str, Any]]:
-        from focused.store.reader import CrawlFolder
+        from focused.storage.reader import CrawlFolder
 
         with CrawlFolder(self._path) as folder:
             yield from folder.forms()
 
     def status(self) -> dict[str, Any]:
         """What `scrapy status --json` prints."""
-        from focused.cluster.status import read_any_status
+        from focused.reports.workers import read_any_status
 
         plain: dict[str, Any] = json.loads(json.dumps(read_any_status(self._path).as_json()))
         return plain

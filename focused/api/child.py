@@ -12,8 +12,8 @@ from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
 from focused.core.config import read_config
-from focused.crawl.job import folder_for
 from focused.relevance.topics.loading import load_topic
+from focused.storage.job import folder_for
 
 
 def main() -> None:

@@ -16,8 +16,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from focused.core.urls import canonical, host_of, site_of
-from focused.crawl.fetch import Fetch
 from focused.spiders.base import SLOT
+from focused.storage.fetch import Fetch
 
 MAX_REQUESTS = 150  # of one page
 MAX_BYTES = 20 * 1024 * 1024  # of one reply

@@ -17,7 +17,7 @@ from focused.browser.relay import Relay, script_cache
 from focused.core.chromium import HOW_TO_GET_ONE
 from focused.core.errors import Failure
 from focused.core.reasons import Reason, Refused
-from focused.crawl.fetch import Fetch
+from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
 

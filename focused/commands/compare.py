@@ -52,8 +52,8 @@ class Command(BaseCommand):
         return spiders
 
     def _folder(self, arguments: dict[str, str]) -> Path:
-        from focused.crawl.job import check_names, folder_for
         from focused.relevance.topics.loading import load_topic
+        from focused.storage.job import check_names, folder_for
 
         check_names(arguments)
         if not arguments.get("topic"):

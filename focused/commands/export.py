@@ -13,8 +13,8 @@ from focused.core.terminal import say
 from focused.core.userfiles import user_path
 
 if TYPE_CHECKING:
-    from focused.export.tables import Filter
-    from focused.store.reader import CrawlFolder
+    from focused.reports.export.tables import Filter
+    from focused.storage.reader import CrawlFolder
 
 WHAT = ("pages", "sites", "forms", "changes", "dead")
 FORMATS = ("csv", "jsonl", "parquet", "md", "zip")
@@ -40,8 +40,8 @@ class Command(BaseCommand):
         add("--min-relevance", metavar="0..1", help="also under the crawl's threshold, from its WARC files")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from focused.export.tables import TABLES
-        from focused.store.reader import CrawlFolder
+        from focused.reports.export.tables import TABLES
+        from focused.storage.reader import CrawlFolder
 
         what = next((word for word in args if word in WHAT), "pages")
         args = [word for word in args if word != what]
@@ -53,7 +53,7 @@ class Command(BaseCommand):
             _protect(target)
             rows, columns = self._counted(TABLES[what].rows(crawl, wanted)), TABLES[what].columns.split()
             if kind == "md":
-                from focused.export.formats import write_markdown
+                from focused.reports.export.formats import write_markdown
 
                 write_markdown(rows, target)
             elif opts.output == "-":
@@ -81,8 +81,8 @@ def _format(what: str, opts: Namespace) -> str:
 
 def _filter(opts: Namespace) -> "Filter":
     from focused.documents.countries.names import country_codes
-    from focused.export.formats import TYPES
-    from focused.export.tables import Filter
+    from focused.reports.export.formats import TYPES
+    from focused.reports.export.tables import Filter
 
     types = TYPES | {name: f"{name}/" for name in ("image", "audio", "video")}
     for name in listed(opts.type.lower()):
@@ -121,7 +121,7 @@ def _write_whole(target: Path, kind: str, rows: Any, columns: list[str], crawl: 
 
 
 def _write(kind: str, rows: Any, columns: list[str], crawl: "CrawlFolder", file: IO[bytes], separator: str) -> None:
-    from focused.export import formats
+    from focused.reports.export import formats
 
     if kind == "csv":
         formats.write_csv(rows, columns, file, "\t" if separator == "tab" else separator)

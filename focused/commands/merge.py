@@ -18,9 +18,9 @@ class Command(BaseCommand):
         parser.add_argument("--forget", action="store_true", help="then delete the crawl from Redis")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from focused.cluster.merging import merge
         from focused.reports.page import write_report
         from focused.reports.status import read_status
+        from focused.storage.workers.merging import merge
 
         if unknown := [word for word in args if word.startswith("-")]:
             raise Mistake(f"unknown option {unknown[0]}")

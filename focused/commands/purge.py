@@ -14,9 +14,9 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from focused.core.urls import is_public_suffix
-        from focused.crawl.job import domain_of
         from focused.reports.page import write_report
-        from focused.store.purge import purge
+        from focused.storage.job import domain_of
+        from focused.storage.purge import purge
 
         if len(args) != 2:  # it cannot be undone, so the folder is never guessed
             raise Mistake("name a domain and a crawl's folder: scrapy purge DOMAIN FOLDER")

@@ -78,8 +78,8 @@ class Command(BaseCommand):
 
     def _query_and_folders(self, args: list[str], root: Path) -> tuple[str, list[Path]]:
         """The query may come without quotes. The last word is a crawl if it is one, or looks like a path."""
-        from focused.store.database import DATABASE
-        from focused.store.reader import crawl_folders
+        from focused.storage.database import DATABASE
+        from focused.storage.reader import crawl_folders
 
         if unknown := next((word for word in args if word.startswith("--")), None):
             raise Mistake(f"unknown option {unknown}")

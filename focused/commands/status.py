@@ -17,8 +17,8 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from focused.cluster.status import read_any_status
         from focused.reports.status import status_lines
+        from focused.reports.workers import read_any_status
 
         status = read_any_status(self.folder(args))
         print(json.dumps(status.as_json()) if opts.json else "\n".join(map(printable, status_lines(status))))

@@ -57,8 +57,8 @@ class Command(BaseCommand):
         from focused.relevance.classifier.model import FILE_NAME
         from focused.relevance.classifier.training import train
         from focused.relevance.topics.examples import load_examples
-        from focused.relevance.verdicts import marked_pages, read_verdicts
-        from focused.store.reader import find_folder
+        from focused.reports.verdicts import marked_pages, read_verdicts
+        from focused.storage.reader import find_folder
 
         config, out = self.config, user_path(opts.out or FILE_NAME)
         check_target(out)

@@ -28,7 +28,7 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from focused.core.urls import canonical
-        from focused.store.reader import CrawlFolder
+        from focused.storage.reader import CrawlFolder
         from focused.ui.exposure import Exposure
         from focused.ui.server import Server
         from focused.ui.site import Site

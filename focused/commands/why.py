@@ -15,7 +15,7 @@ class Command(BaseCommand):
     def execute(self, args: list[str], opts: Namespace) -> None:
         from focused.core.seedlists import url_of
         from focused.reports.why import explain
-        from focused.store.reader import CrawlFolder
+        from focused.storage.reader import CrawlFolder
 
         args = sorted(args, key=lambda word: "://" not in word)  # either order will do
         if not args or not (url := url_of(args[0])):

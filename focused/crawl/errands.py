@@ -11,7 +11,7 @@ from focused.core.document import Link
 from focused.core.errors import Failure
 from focused.core.urls import host_of, key_of, site_of
 from focused.seeds.searcher import Searcher
-from focused.store.writer import Store
+from focused.storage.writer import Store
 from focused.strategies.base import Backlinks, Search
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from focused.core.frontier import Frontier
 from focused.core.reasons import Refused
 from focused.core.urls import key_of, unwrap
 from focused.crawl.scope import Scope
-from focused.store.writer import Store
+from focused.storage.writer import Store
 
 UNSCORED = 0.25  # for a refused link that a resume with other rules lets in
 

@@ -15,9 +15,7 @@ from focused.core.errors import describe
 from focused.core.frontier import Fate, Frontier, Lease, Outcome, Rules, Tally
 from focused.core.reasons import PASSING, Reason, Refused
 from focused.crawl.errands import Errands
-from focused.crawl.fetch import Fetch
 from focused.crawl.intake import Intake
-from focused.crawl.job import Job
 from focused.crawl.navigator import Navigator
 from focused.crawl.outage import Watch
 from focused.crawl.pacing import Pacer
@@ -27,8 +25,10 @@ from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.documents.listings import read_listing
 from focused.relevance.topics.topic import Topic
-from focused.store.database import write_meta
-from focused.store.writer import Store
+from focused.storage.database import write_meta
+from focused.storage.fetch import Fetch
+from focused.storage.job import Job
+from focused.storage.writer import Store
 from focused.strategies.base import Listed
 
 logger = logging.getLogger(__name__)

@@ -19,9 +19,9 @@ from focused.core.reasons import Reason
 from focused.core.urls import canonical
 from focused.core.words import url_words
 from focused.crawl.errands import Errands
-from focused.crawl.fetch import Fetch
 from focused.crawl.intake import Intake
 from focused.relevance.base import Relevance
+from focused.storage.fetch import Fetch
 from focused.strategies.base import Backlinks, Move, Offer, Page, Rescore, Review, Search, Source, Stop, Strategy
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from focused.core.reasons import NO_ANSWER, Reason
 from focused.core.urls import origin_of
-from focused.crawl.fetch import Fetch
+from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
 

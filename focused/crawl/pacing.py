@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from focused.core.frontier import Fate, Outcome
 from focused.core.reasons import PASSING, Reason
 from focused.core.urls import canonical, host_of, origin_of
-from focused.crawl.fetch import Fetch
+from focused.storage.fetch import Fetch
 
 LONGEST_WAIT = 120.0  # a host that asks for more is closed, and the crawl may end without it
 LONGEST_BACK_OFF = 60.0

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from scrapy.settings import BaseSettings
 
-from focused.cluster.joining import worker_for
 from focused.core.chromium import find_browser
 from focused.core.config import read_config
 from focused.core.errors import Mistake
@@ -17,7 +16,6 @@ from focused.core.frontier import Frontier, Rules
 from focused.core.urls import hostname_of, is_public_suffix
 from focused.crawl.errands import Errands
 from focused.crawl.intake import Intake
-from focused.crawl.job import Job, check_names, folder_for, read_fields
 from focused.crawl.loop import Crawl
 from focused.crawl.navigator import Navigator
 from focused.crawl.outage import WITNESSES, Watch
@@ -28,14 +26,16 @@ from focused.crawl.thinkers import load_relevance, load_strategies, strategy_cla
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL
+from focused.crawl.workers import worker_for
 from focused.documents.forms.classifier import load_classifier
-from focused.frontier.sqlite import SqliteFrontier
-from focused.recrawl.interlude import conclude
 from focused.relevance.topics.loading import load_topic
 from focused.relevance.topics.topic import Topic
 from focused.seeds.searcher import Searcher
-from focused.store.database import DATABASE, read_meta, write_meta
-from focused.store.writer import Store
+from focused.storage.database import DATABASE, read_meta, write_meta
+from focused.storage.frontier.sqlite import SqliteFrontier
+from focused.storage.job import Job, check_names, folder_for, read_fields
+from focused.storage.recrawl.interlude import conclude
+from focused.storage.writer import Store
 from focused.strategies.base import Context
 
 logger = logging.getLogger(__name__)

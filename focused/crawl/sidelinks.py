@@ -6,8 +6,8 @@ from cachetools import LRUCache
 
 from focused.core.entry import Entry
 from focused.core.urls import canonical, host_of, site_of
-from focused.crawl.fetch import Fetch
 from focused.documents.listings import Listing
+from focused.storage.fetch import Fetch
 
 PROOF = 3  # kept pages that prove a host on topic
 LISTINGS_PER_HOST = 20

@@ -9,8 +9,8 @@ from focused.core.seedlists import read_seeds
 from focused.core.urls import canonical, is_public_suffix
 from focused.crawl.loop import Crawl
 from focused.relevance.topics.topic import Topic
-from focused.store.database import read_meta
-from focused.store.writer import Store
+from focused.storage.database import read_meta
+from focused.storage.writer import Store
 
 
 def given_seeds(argument: Any, topic: Topic) -> list[str]:
@@ -58,7 +58,7 @@ def _first_pages(source: str) -> list[str]:
         from focused import demo
 
         return demo.seeds()
-    from focused.store.warc import scan
+    from focused.storage.warc import scan
 
     pages = (canonical(url) for url, status, _ in scan(Path(source)) if status == 200 and "robots.txt" not in url)
     return [url] if (url := next(filter(None, pages), None)) else []

@@ -13,7 +13,7 @@ from focused.crawl.navigator import note_name
 from focused.relevance.base import Relevance
 from focused.relevance.build import build_relevance
 from focused.relevance.topics.topic import Topic
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
 from focused.strategies.base import Context, Strategy
 
 

@@ -6,8 +6,8 @@ import shutil
 from functools import partial
 
 from focused.crawl.loop import Crawl
-from focused.store.marks import MARKS, read_marks
-from focused.store.reader import CrawlFolder
+from focused.storage.marks import MARKS, read_marks
+from focused.storage.reader import CrawlFolder
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from focused.crawl.fetch import Fetch
 from focused.spiders.base import spider_of
+from focused.storage.fetch import Fetch
 
 
 class Middleware:

@@ -7,11 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focused.core.reasons import Reason
-from focused.crawl.fetch import Fetch
 from focused.documents.countries.evidence import Evidence, summary
 from focused.documents.countries.filter import Border
 from focused.documents.countries.geoip import behind_cdn, open_database
 from focused.middlewares.base import Middleware, fetch_of
+from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
 

@@ -15,10 +15,10 @@ from focused.core.errors import Failure
 from focused.core.identity import reading_options
 from focused.core.reasons import Refused
 from focused.core.urls import host_of
-from focused.crawl.fetch import Fetch
 from focused.documents.kinds import HTML
 from focused.documents.reading import read
 from focused.middlewares.base import Middleware, fetch_of
+from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from scrapy.responsetypes import responsetypes
 
 from focused.core.urls import canonical, key_of
 from focused.middlewares.base import Middleware
-from focused.store.warc import Reply, read_reply, scan
+from focused.storage.warc import Reply, read_reply, scan
 
 
 class ReplayMiddleware(Middleware):

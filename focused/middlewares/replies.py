@@ -14,7 +14,7 @@ from scrapy.http import Headers, Response
 from focused.core.reasons import Reason, Refused
 from focused.documents.kinds import unwanted
 from focused.middlewares.base import Middleware, fetch_of
-from focused.store.warc import Reply
+from focused.storage.warc import Reply
 
 LONGEST_RETRY_AFTER = 24 * 3600.0
 _REASONS = {

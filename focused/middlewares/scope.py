@@ -7,9 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
 from focused.core.urls import canonical, host_of
-from focused.crawl.fetch import Fetch, Postponed
 from focused.middlewares.base import Middleware, fetch_of
 from focused.network.dns import TTL, Resolver
+from focused.storage.fetch import Fetch, Postponed
 
 
 class ScopeMiddleware(Middleware):

@@ -5,10 +5,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from focused.core.urls import origin_of
-from focused.crawl.fetch import Postponed
 from focused.documents.reservations import PATH, reserved_by
 from focused.middlewares.base import Middleware, fetch_of
 from focused.spiders.base import SLOT
+from focused.storage.fetch import Postponed
 
 MAX_BYTES = 256 * 1024
 

@@ -13,8 +13,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from focused.core.errors import Mistake
-from focused.search.indexer import Indexer, open_index
 from focused.spiders.base import spider_of
+from focused.storage.index.indexer import Indexer, open_index
 
 logger = logging.getLogger(__name__)
 

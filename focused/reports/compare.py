@@ -13,7 +13,7 @@ from focused.core.urls import key_of
 from focused.core.userfiles import read_rows
 from focused.reports.chart import chart_of, harvest_curve
 from focused.reports.html import write_page
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
 
 _NO = ("0", "no", "n", "false", "off", "off-topic", "off_topic", "wrong", "irrelevant")
 _UNSAID = ("", "n/a", "?", "-")

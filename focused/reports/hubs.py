@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from focused.core.graph import best, hits
 from focused.core.reasons import Reason
 from focused.core.urls import site_of
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
 
 GRAPH_PAGES = 20_000  # the most relevant ones; the others hardly move the result
 

@@ -7,8 +7,8 @@ from focused.reports.chart import chart_of, harvest_curve
 from focused.reports.html import write_page
 from focused.reports.hubs import hubs_and_authorities
 from focused.reports.status import read_status, why_it_ended
-from focused.store.reader import CrawlFolder
-from focused.store.warc import timestamp
+from focused.storage.reader import CrawlFolder
+from focused.storage.warc import timestamp
 
 REPORT = "report.html"
 PAGES_SHOWN, HOSTS_SHOWN, WORDS_SHOWN, FORMS_SHOWN = 20, 15, 60, 500

@@ -9,9 +9,9 @@ from focused.core.endings import Ending
 from focused.core.errors import Failure
 from focused.core.frontier import Tally
 from focused.core.reasons import Reason, Refused
-from focused.recrawl.changes import Changes, read_changes
-from focused.store.reader import CrawlFolder
-from focused.store.writer import FORMS, PAGES
+from focused.storage.reader import CrawlFolder
+from focused.storage.recrawl.changes import Changes, read_changes
+from focused.storage.writer import FORMS, PAGES
 
 SHOWN = 5  # reasons, hosts or pages in a list
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import host_of, key_of
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
 
 LONGEST_PATH = 200
 

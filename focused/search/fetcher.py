@@ -13,8 +13,8 @@ from scrapy.settings import BaseSettings
 
 from focused.fetching import child_command, fetching_settings
 from focused.reports.why import Explanation, explain
-from focused.search.indexer import page_of
-from focused.store.reader import CrawlFolder
+from focused.storage.index.indexer import page_of
+from focused.storage.reader import CrawlFolder
 
 
 class Fetcher:

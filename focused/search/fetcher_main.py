@@ -18,15 +18,15 @@ from scrapy.settings import Settings
 from focused.addon import COMPONENTS, wire
 from focused.core.config import read_config
 from focused.core.entry import Entry
-from focused.crawl.job import Job
 from focused.crawl.loop import Crawl
 from focused.crawl.setup import assemble, rules_for
 from focused.fetching import SEEDS_ONLY
-from focused.frontier.sqlite import SqliteFrontier
 from focused.items import PageItem
 from focused.relevance.topics.topic import Topic
 from focused.spiders.base import FocusedSpider
-from focused.store.writer import Store, json_line
+from focused.storage.frontier.sqlite import SqliteFrontier
+from focused.storage.job import Job
+from focused.storage.writer import Store, json_line
 
 MOST_PAGES = 100_000
 OWN_SETTINGS = {

@@ -11,7 +11,7 @@ import regex
 import Stemmer
 
 from focused.search.query import Query, Term, foreign_stem
-from focused.search.text import unspaced_characters
+from focused.storage.index.text import unspaced_characters
 
 SNIPPET = 240  # characters
 LEAD_IN = 100  # of them may come before the first match, to begin with a sentence

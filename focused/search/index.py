@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from focused.search.catalogue import Catalogue, Counts, Ids
-from focused.search.database import transaction
-from focused.search.indexer import INDEX, Indexer, digest_of, open_index, page_of
 from focused.search.query import Query, term_expression
 from focused.search.results import Filters, Groups
-from focused.store.writer import PAGES
+from focused.storage.index.database import transaction
+from focused.storage.index.indexer import INDEX, Indexer, digest_of, open_index, page_of
+from focused.storage.writer import PAGES
 
 TITLE_WEIGHT = 8.0  # a word in the title counts as so many in the text
 MOST_RANKED = 2000  # FTS5 takes microseconds to score a page, so of more matches only the likeliest are scored

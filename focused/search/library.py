@@ -14,11 +14,11 @@ from focused.core.errors import Mistake
 from focused.search.catalogue import Counts
 from focused.search.highlight import Highlighter
 from focused.search.index import Index
-from focused.search.indexer import facts_of
 from focused.search.professions import Profession
 from focused.search.query import Query
 from focused.search.ranking import RERANKED, Candidate, Ranker
 from focused.search.results import Answer, Filters, Hit, type_name
+from focused.storage.index.indexer import facts_of
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ import regex
 
 from focused.search.people import People
 from focused.search.results import Answer
-from focused.search.text import fold, tidy
+from focused.storage.index.text import fold, tidy
 
 MAX_QUERIES = 10_000  # of one asker; the longest unused go first
 SUGGESTIONS = 6

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from focused.core.errors import Mistake
-from focused.search.database import connect, transaction, version_of
+from focused.storage.index.database import connect, transaction, version_of
 
 PEOPLE = "users.sqlite"
 FORMAT = 1

@@ -7,7 +7,7 @@ from functools import cache
 from focused.core.errors import Mistake
 from focused.core.resources import bundled
 from focused.core.words import stems, tokens
-from focused.search.text import tidy
+from focused.storage.index.text import tidy
 
 MAX_CHARACTERS = 300
 HINT_WORDS = 2  # of the user's own words go into a provider's query; more would leave it no results

@@ -11,7 +11,7 @@ import regex
 from focused.core.errors import Mistake
 from focused.core.stopwords import STOP_WORDS
 from focused.core.words import stems
-from focused.search.text import UNSPACED, fold, tidy, unspaced_characters
+from focused.storage.index.text import UNSPACED, fold, tidy, unspaced_characters
 
 MAX_CHARACTERS = 2000
 MAX_TERMS = 32  # words and phrases; later ones are left out

@@ -13,9 +13,9 @@ from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from focused.core.reasons import Reason, Refused
-from focused.crawl.fetch import Fetch, Postponed
 from focused.items import PageItem
 from focused.network.errors import refusal_for
+from focused.storage.fetch import Fetch, Postponed
 
 if TYPE_CHECKING:
     from focused.crawl.loop import Crawl

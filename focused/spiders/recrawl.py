@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.settings import BaseSettings
 
-from focused.crawl.fetch import Fetch
 from focused.spiders.base import FocusedSpider
+from focused.storage.fetch import Fetch
 
 if TYPE_CHECKING:
-    from focused.recrawl.loop import Recrawl
+    from focused.crawl.recrawl.loop import Recrawl
 
 
 class RecrawlSpider(FocusedSpider):
@@ -19,7 +19,7 @@ class RecrawlSpider(FocusedSpider):
 
     @classmethod
     def prepare(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> "Recrawl":
-        from focused.recrawl.setup import open_recrawl
+        from focused.crawl.recrawl.setup import open_recrawl
 
         return open_recrawl(arguments, settings)
 

@@ -9,7 +9,7 @@ from typing import Any
 from focused.core.endings import Ending
 from focused.core.frontier import Tally
 from focused.core.reasons import Reason
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
 
 SHOWN_HOSTS = 8
 CURVE_POINTS = 120

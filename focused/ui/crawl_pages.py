@@ -16,8 +16,8 @@ from focused.core.seedlists import url_of
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.taxonomy import Taxonomy
 from focused.reports.why import explain
-from focused.store.marks import add_mark, read_marks
-from focused.store.reader import CrawlFolder
+from focused.storage.marks import add_mark, read_marks
+from focused.storage.reader import CrawlFolder
 from focused.ui.activity import Overview, read_overview
 from focused.ui.guard import local_path
 from focused.ui.runner import SPIDERS

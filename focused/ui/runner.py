@@ -16,13 +16,13 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.seedlists import urls_in
-from focused.crawl.job import folder_for, read_fields
 from focused.fetching import child_command
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.loading import load_topic
 from focused.relevance.topics.source import SUFFIXES
-from focused.search.text import tidy
-from focused.store.reader import CrawlFolder
+from focused.storage.index.text import tidy
+from focused.storage.job import folder_for, read_fields
+from focused.storage.reader import CrawlFolder
 
 FROM_A_PAGE = ".dashboard"  # marks a crawl whose seeds came from a page: the address guard holds for them too
 MAX_RUNNING = 4

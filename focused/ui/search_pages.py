@@ -14,7 +14,7 @@ from focused.search.library import MAX_RESULTS, Question
 from focused.search.professions import profession_of
 from focused.search.query import Query
 from focused.search.results import Filters
-from focused.store.marks import read_marks
+from focused.storage.marks import read_marks
 from focused.ui.crawl_pages import overviews
 from focused.ui.guard import is_from_elsewhere
 from focused.ui.site import folder_named, site, visitor

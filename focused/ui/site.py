@@ -13,7 +13,7 @@ from focused.search.accounts import Accounts, User
 from focused.search.engine import Engine
 from focused.search.log import QueryLog
 from focused.search.people import People
-from focused.store.reader import crawl_folders
+from focused.storage.reader import crawl_folders
 from focused.ui.activity import Activities
 from focused.ui.attempts import Attempts
 from focused.ui.exposure import Exposure

@@ -30,7 +30,7 @@ class Trainer:
         self._worker.shutdown(cancel_futures=True)
 
     def _train(self, folder: Path) -> str:
-        from focused.relevance.verdicts import train_from_marks
+        from focused.reports.verdicts import train_from_marks
 
         try:
             return train_from_marks(folder, self._config)

@@ -6,7 +6,7 @@ python -m tests.benchmarks.freshness
 import math
 import random
 
-from focused.recrawl.schedule import History
+from focused.storage.recrawl.schedule import History
 
 DAY = 24 * 3600.0
 

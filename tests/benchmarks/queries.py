@@ -19,14 +19,14 @@ from statistics import mean, median, quantiles
 from focused.core.config import DEFAULTS
 from focused.search.catalogue import Counts
 from focused.search.index import TITLE_WEIGHT
-from focused.search.indexer import INDEX, discard_index
 from focused.search.library import Library, Question
 from focused.search.log import MAX_QUERIES, Entry, QueryLog
 from focused.search.people import People
 from focused.search.professions import profession_of
 from focused.search.query import Query
 from focused.search.results import Answer, Filters
-from focused.store.reader import CrawlFolder
+from focused.storage.index.indexer import INDEX, discard_index
+from focused.storage.reader import CrawlFolder
 from tests.support.folders import append_pages, record
 from tests.support.wiki import wiki_folder
 

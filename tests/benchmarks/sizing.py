@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import mean
 
 from focused.core.frontier import Fate, Outcome, Rules
-from focused.frontier.redis.connection import Connection
-from focused.frontier.redis.frontier import RedisFrontier
-from focused.frontier.redis.stored import StoredCrawl
+from focused.storage.frontier.redis.connection import Connection
+from focused.storage.frontier.redis.frontier import RedisFrontier
+from focused.storage.frontier.redis.stored import StoredCrawl
 from tests.benchmarks.workers import GatedWeb, crawl, score
 from tests.support.needs import SHARED
 from tests.support.redis import RedisServer

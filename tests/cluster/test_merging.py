@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 
 from focused import Results
-from focused.cluster.folders import worker_folders
-from focused.cluster.merging import merge
 from focused.core.errors import Mistake
 from focused.reports.why import explain
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
+from focused.storage.workers.folders import worker_folders
+from focused.storage.workers.merging import merge
 from tests.cluster.test_workers import serve, start_together
 from tests.support.redis import RedisServer
 from tests.support.web import A, Crawls, Web, page

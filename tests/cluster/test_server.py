@@ -1,7 +1,7 @@
 import pytest
 
 from focused.core.errors import Failure, Mistake
-from focused.frontier.redis.server import connect, warn_of_risks
+from focused.storage.frontier.redis.server import connect, warn_of_risks
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from scrapy.settings import Settings
 
 from focused.addon import wire
 from focused.core.errors import Mistake
-from focused.crawl.job import folder_for, read_fields
 from focused.crawl.setup import open_crawl
+from focused.storage.job import folder_for, read_fields
 from tests.support.needs import ROOT
 from tests.support.web import A, page, plain, slowly
 

@@ -4,8 +4,8 @@ import pytest
 
 from focused.core.config import DEFAULTS
 from focused.relevance.classifier.model import Classifier
-from focused.relevance.verdicts import train_from_marks
-from focused.store.marks import add_mark
+from focused.reports.verdicts import train_from_marks
+from focused.storage.marks import add_mark
 from tests.support.web import A, B, html, page, plain, prose
 
 LEXICAL = ("-s", "FOCUSED_RELEVANCE=lexical", "-s", "DOWNLOAD_DELAY=0")

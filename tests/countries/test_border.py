@@ -9,8 +9,8 @@ from focused.documents.countries.evidence import Evidence
 from focused.documents.countries.filter import Border
 from focused.documents.countries.geoip import IN_HOSTING_COUNTRY
 from focused.documents.countries.hosts import HUB_TRIES, TRIES
-from focused.frontier.sqlite import SqliteFrontier
-from focused.store.database import open_database
+from focused.storage.database import open_database
+from focused.storage.frontier.sqlite import SqliteFrontier
 
 PORTAL = "http://portal.example/"
 DHAKA = "Dhaka, Bangladesh. +880 2 9551234"

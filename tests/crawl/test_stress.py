@@ -13,11 +13,11 @@ from focused.core.entry import Entry
 from focused.core.errors import Mistake
 from focused.core.reasons import Reason
 from focused.core.urls import canonical
-from focused.crawl.job import MOST_PAGES, NAME_LENGTH, domain_of, folder_for, read_fields
 from focused.crawl.traps import Traps, Yield, pattern_of
 from focused.middlewares.replies import LONGEST_RETRY_AFTER, retry_after
 from focused.network.robots import LONGEST_CRAWL_DELAY, Robots, rules_text
-from focused.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
+from focused.storage.job import MOST_PAGES, NAME_LENGTH, domain_of, folder_for, read_fields
+from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from tests.support.web import A, html, page, reply
 
 

@@ -9,8 +9,8 @@ from zipfile import ZipFile
 import pytest
 
 from focused import Results
-from focused.cluster.merging import merge
 from focused.core.urls import host_of
+from focused.storage.workers.merging import merge
 from tests.cluster.test_workers import serve
 from tests.deploy.conftest import shipped_files
 from tests.support.needs import shared

@@ -4,10 +4,10 @@ from itertools import count
 import pytest
 
 from focused.core.frontier import Rules
-from focused.frontier.redis.connection import Connection
-from focused.frontier.redis.frontier import RedisFrontier
-from focused.frontier.sqlite import SqliteFrontier
-from focused.store.schema import SCHEMA
+from focused.storage.frontier.redis.connection import Connection
+from focused.storage.frontier.redis.frontier import RedisFrontier
+from focused.storage.frontier.sqlite import SqliteFrontier
+from focused.storage.schema import SCHEMA
 from tests.support.redis import RedisServer
 
 LEASE_SECONDS = 30

@@ -9,7 +9,7 @@ from focused.core.entry import Entry
 from focused.core.frontier import Fate, Known, Lease, Lull, Tally
 from focused.core.reasons import Reason
 from focused.core.urls import host_of, key_of, site_of
-from focused.frontier.policy import ASKED_BY_HOST, Head, choose, has_room, is_capped
+from focused.storage.frontier.policy import ASKED_BY_HOST, Head, choose, has_room, is_capped
 
 
 @dataclass

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from focused.core.entry import Entry
 from focused.core.frontier import Fate, Lease, Lull, Outcome, Tally
-from focused.frontier.redis.connection import RedisGone
+from focused.storage.frontier.redis.connection import RedisGone
 from tests.frontier.conftest import LEASE_SECONDS, Shared
 from tests.frontier.test_contract import DRY, A, B, drain, fetch, links
 

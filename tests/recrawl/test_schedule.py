@@ -1,6 +1,6 @@
 import pytest
 
-from focused.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
+from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from tests.benchmarks.freshness import caught
 
 WEEK = 7 * 24 * 3600

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from focused.search import indexer
-from focused.search.indexer import INDEX, Indexer, discard_index, open_index
+from focused.storage.index import indexer
+from focused.storage.index.indexer import INDEX, Indexer, discard_index, open_index
 from tests.support.folders import append_pages, record, rewrite_pages
 from tests.support.web import A, page, prose, wait_until
 

@@ -1,6 +1,6 @@
 import gzip
 
-from focused.store.reader import CrawlFolder
+from focused.storage.reader import CrawlFolder
 from tests.support.web import A, B, page, prose
 
 FORM = '<form action="/find"><input name="q" type="search"><button>Search</button></form>'

@@ -1,7 +1,7 @@
 """A crawl's folder made from pages, without a crawl."""
 
-from focused.store.database import write_meta
-from focused.store.writer import PAGES, Store, json_line
+from focused.storage.database import write_meta
+from focused.storage.writer import PAGES, Store, json_line
 
 
 def record(url, title="", text="", **fields):

@@ -3,8 +3,8 @@ import threading
 from playwright.sync_api import expect
 
 from focused.relevance.classifier.model import FILE_NAME
-from focused.store.marks import read_marks
-from focused.store.reader import CrawlFolder
+from focused.storage.marks import read_marks
+from focused.storage.reader import CrawlFolder
 from tests.support.web import A, page, slowly, wait_until
 
 expect.set_options(timeout=120_000)

@@ -1,0 +1,1 @@
+"""The crawl loop for pages that were fetched before."""

@@ -1,0 +1,78 @@
+"""Removing every trace of a domain from a crawl's folder. A resume does not fetch it again."""
+
+import logging
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import orjson
+
+from focused.core.urls import hostname_of, is_under
+from focused.storage.database import open_database, read_meta, write_meta
+from focused.storage.recrawl.interlude import conclude
+from focused.storage.writer import FORMS, PAGES, Store
+
+logger = logging.getLogger(__name__)
+
+
+def purge(folder: Path, domain: str) -> int:
+    """Returns how many kept pages were removed."""
+    from focused.storage.index.indexer import discard_index
+
+    def is_purged(url: str) -> bool:
+        return is_under(hostname_of(url), domain)
+
+    open_database(folder).close()
+    store = Store(folder)
+    try:
+        conclude(store)
+        db = store.db
+        db.create_function("purged", 1, lambda url: bool(url) and is_purged(url), deterministic=True)
+        [(pages,)] = db.execute("SELECT count(DISTINCT key) FROM fetches WHERE page AND purged(url)")
+        removed = sum(is_purged(orjson.loads(line)["url"]) for line in _lines(folder / PAGES, lambda url: False))
+        for name in (PAGES, FORMS):
+            store.files.rewrite(name, _lines(folder / name, is_purged))
+        for (name,) in db.execute("SELECT DISTINCT warc FROM fetches WHERE warc NOT NULL AND purged(url)").fetchall():
+            if (folder / name).exists():
+                store.files.rewrite(name, _records(db, folder / name))
+            else:
+                logger.warning("%s has been moved away, and still holds pages of %s", name, domain)
+        for table in ("fetches", "refusals", "links", "simhashes", "watched", "changes"):
+            db.execute(f"DELETE FROM {table} WHERE purged(url)")
+        db.execute("DELETE FROM forms WHERE purged(json_extract(CAST(record AS TEXT), '$.url'))")
+        db.execute("DELETE FROM notes WHERE name LIKE '%/http%' AND purged(substr(name, instr(name, '/') + 1) || '/')")
+        db.execute("DELETE FROM notes WHERE name LIKE 'relevance/%'")  # it holds passages of the best pages
+        db.execute("DELETE FROM meta WHERE name = 'lexicon'")
+        db.execute("DELETE FROM hosts WHERE purged('http://' || name || '/')")
+        db.execute("UPDATE tally SET pages = pages - ?, kept = kept - ?", (pages, removed))
+        [tally] = db.execute("SELECT json_object('pages', pages, 'kept', kept, 'waiting', waiting) FROM tally")
+        if run := read_meta(db, "run"):
+            write_meta(db, "run", run | {"tally": run["tally"] | orjson.loads(tally[0])})
+        if job := read_meta(db, "job"):
+            write_meta(db, "job", job | {"purged": sorted({*job["purged"], domain})})
+        discard_index(folder)
+        store.commit()
+        db.execute("VACUUM")  # deleted rows would linger in free pages
+    finally:
+        store.close()
+    return removed
+
+
+def _lines(path: Path, is_purged: Callable[[str], bool]) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from (line for line in file if not is_purged(orjson.loads(line)["url"]))
+
+
+def _records(db: sqlite3.Connection, path: Path) -> Iterator[bytes]:
+    """The archive's bytes, less the purged records. The other fetches learn their new offsets."""
+    query = "SELECT id, warc_offset, purged(url) FROM fetches WHERE warc = ? ORDER BY warc_offset"
+    records = [(None, 0, False), *db.execute(query, (path.name,))]  # it begins with its warcinfo
+    ends, cut = [*(offset for _, offset, _ in records[1:]), path.stat().st_size], 0
+    with path.open("rb") as file:
+        for (fetch, offset, is_purged), end in zip(records, ends, strict=True):
+            if is_purged:
+                cut += end - offset
+                continue
+            db.execute("UPDATE fetches SET warc_offset = ? WHERE id = ?", (offset - cut, fetch))
+            file.seek(offset)
+            yield file.read(end - offset)

@@ -1,0 +1,135 @@
+"""Writing a crawl's folder. SQLite is the truth: files count only up to the lengths in its last commit."""
+
+import contextlib
+import sqlite3
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import orjson
+from filelock import FileLock, Timeout
+
+from focused.core.entry import Entry
+from focused.core.errors import Mistake
+from focused.core.reasons import Refused
+from focused.core.urls import host_of, key_of, origin_of, site_of
+from focused.storage.database import DATABASE, open_database, signed
+from focused.storage.fetch import Fetch
+from focused.storage.files import Files
+from focused.storage.warc import Archive
+
+PAGES, FORMS, LOCK = "pages.jsonl", "forms.jsonl", "crawl.lock"
+
+
+def json_line(record: Mapping[str, Any]) -> bytes:
+    """With the Unicode line separators escaped, as many readers split on them."""
+    line = orjson.dumps(record, default=str, option=orjson.OPT_APPEND_NEWLINE)
+    if not line.isascii():
+        for separator in "\x85\u2028\u2029":
+            line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line
+
+
+def lock_folder(folder: Path) -> FileLock:
+    """The right to write this folder. The system frees it when the process ends, however it ends."""
+    lock = FileLock(folder / LOCK, thread_local=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0.5)  # `status` takes it for an instant
+    except Timeout:
+        raise Mistake(f"another crawl is running in {folder}; wait for it, or choose another out=") from None
+    except OSError as error:
+        raise Mistake(f"cannot write to {folder}: {error.strerror}") from None
+    return lock
+
+
+class Store:
+    def __init__(self, folder: Path, warc: str = "all", warc_max_bytes: int = 1 << 30) -> None:
+        self.folder, self.warc = folder, warc
+        self.lock = lock_folder(folder)
+        if not (folder / DATABASE).exists() or not (folder / DATABASE).stat().st_size:
+            for path in (folder / PAGES, folder / FORMS, *folder.glob("crawl-*.warc.gz")):
+                if path.exists() and path.stat().st_size:
+                    raise Mistake(f"{folder} holds {path.name} but no {DATABASE} to resume from; choose another out=")
+        self.db = open_database(folder, write=True)
+        self.files = Files(folder, self.db)
+        self.files.recover(PAGES)
+        self.files.recover(FORMS)
+        self.archive = Archive(self.files, warc_max_bytes)
+
+    def record(self, fetch: Fetch, line: Mapping[str, Any] | None = None) -> None:
+        """All that came of one fetch. `line` is a kept page's line of `pages.jsonl`."""
+        entry, document, judgement, reply = fetch.entry, fetch.document, fetch.judgement, fetch.reply
+        warc, offset = None, None
+        if reply and (self.warc == "all" or (self.warc == "kept" and line)):
+            warc, offset = self.archive.write(entry.url, reply, fetch.answered_at, fetch.address)
+        if line:
+            self.files.append(PAGES, json_line(line))
+        self.db.execute(
+            f"INSERT INTO fetches VALUES (NULL{', ?' * 26})",
+            (
+                *(key_of(entry.url), entry.url, host_of(entry.url), fetch.answered_at, reply and reply.status),
+                *(fetch.is_page, fetch.reason, fetch.detail, entry.score, entry.depth, entry.parent, entry.anchor),
+                *((judgement.relevance, judgement.similarity) if judgement else (None, None)),
+                *((document.title, document.content_type, document.language) if document else (None, None, None)),
+                *(fetch.country, fetch.simhash and signed(fetch.simhash), reply and len(reply.body)),
+                *(fetch.headers.get("etag"), fetch.headers.get("last-modified"), bool(document and document.is_shell)),
+                *(warc, offset, document and array("q", [key_of(link.url) for link in document.links]).tobytes()),
+            ),
+        )
+
+    def record_refusals(self, refusals: Iterable[tuple[Entry, Refused]]) -> None:
+        self.db.executemany(
+            """INSERT INTO refusals VALUES (?, ?, ?3, ?4, ?, ?, ?, ?)
+               ON CONFLICT (key) DO UPDATE SET reason = ?3, detail = ?4 WHERE reason != ?3""",
+            [(key_of(e.url), e.url, r.reason, r.detail, e.score, e.depth, e.parent, e.anchor) for e, r in refusals],
+        )
+
+    def take_refusals(self) -> Iterator[list[Entry]]:
+        """Forget the refused links, to judge them anew, a range of keys at a time."""
+        for low in range(-1 << 63, 1 << 63, 1 << 56):
+            query = "DELETE FROM refusals WHERE key BETWEEN ? AND ? RETURNING url, score, depth, parent, anchor"
+            if entries := [Entry(*row) for row in self.db.execute(query, (low, low + (1 << 56) - 1))]:
+                yield entries
+
+    def last_origins(self, count: int) -> list[str]:
+        """Those that answered last, in earlier runs."""
+        rows = self.db.execute("SELECT url FROM fetches WHERE status < 500 ORDER BY id DESC LIMIT 200")
+        return list(dict.fromkeys(origin_of(url) for (url,) in rows))[:count]
+
+    def forget_refusal(self, url: str) -> None:
+        self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(url),))
+
+    def record_forms(self, url: str, forms: Mapping[int, Mapping[str, Any]], on_topic: bool) -> None:
+        """A form is listed once, as soon as its site has proved on topic by this page or another."""
+        site = site_of(host_of(url))
+        rows = [(key, site, json_line(record)) for key, record in forms.items()]
+        news = bool(rows) and self.db.executemany("INSERT OR IGNORE INTO forms VALUES (?, ?, ?, 0)", rows).rowcount
+        if on_topic:
+            news += self.db.execute("INSERT OR IGNORE INTO topical_sites VALUES (?)", (site,)).rowcount
+        if news:
+            for (line,) in self.db.execute(
+                "UPDATE forms SET written = 1 WHERE site = ? AND NOT written AND site IN topical_sites"
+                " RETURNING record",
+                (site,),
+            ).fetchall():
+                self.files.append(FORMS, line)
+
+    def commit(self) -> None:
+        self.files.flush()
+        self.db.commit()
+        self.files.committed()
+
+    def discard(self) -> None:
+        """Once it is closed, remove a new folder in which nothing was ever committed."""
+        for name in (PAGES, FORMS, LOCK, DATABASE):
+            (self.folder / name).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # it holds other files
+            self.folder.rmdir()
+
+    def close(self) -> None:
+        """Whatever was not committed is dropped."""
+        with contextlib.suppress(sqlite3.Error):
+            self.db.close()
+        self.lock.release()
