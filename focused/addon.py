@@ -49,9 +49,9 @@ COMPONENTS: dict[str, dict[str, object]] = {
         "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
-    "EXTENSIONS": {"focused.crawl.progress.Progress": 0, "focused.crawl.reporter.Reporter": 0},
+    "EXTENSIONS": {"focused.extensions.progress.Progress": 0, "focused.extensions.report.Reporter": 0},
     "DOWNLOAD_HANDLERS": {
-        **dict.fromkeys(("http", "https"), "focused.internals.DownloadHandler"),
+        **dict.fromkeys(("http", "https"), "focused.downloader.internals.DownloadHandler"),
         **dict.fromkeys(("file", "ftp", "s3", "data")),
     },
     "DOWNLOAD_SLOTS": {SLOT: {"delay": 0, "concurrency": 1 << 20}},

@@ -1,7 +1,7 @@
 from functools import cache
 
-from focused import demo
 from focused.core.urls import hostname_of
+from focused.crawl import demo
 from focused.documents.reading import read
 
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from focused import demo
+from focused.crawl import demo
 from tests.support.encoder import encoder
 from tests.support.web import reply
 

@@ -1,4 +1,4 @@
-"""The private names that `focused/internals.py` relies on. Ruff's SLF rule keeps others out of the rest."""
+"""The private names that `focused/downloader/internals.py` relies on. Ruff's SLF rule keeps others out of the rest."""
 
 import inspect
 

@@ -2,7 +2,7 @@ import subprocess
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.config import listed
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.terminal import printable, say
@@ -62,7 +62,7 @@ class Command(BaseCommand):
         return folder_for(arguments.get("out"), topic.name, "compare", self.config["FOCUSED_CRAWLS_DIR"])
 
     def _crawl(self, spider: str, arguments: dict[str, str], settings: list[str]) -> int:
-        from focused.fetching import child_command
+        from focused.crawl.child import child_command
 
         words = [f"-a{name}={value}" for name, value in arguments.items()]
         words += [f"-s{setting}" for setting in ("FOCUSED_PROGRESS=0", "FOCUSED_REDIS_URL=", *settings)]

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.errors import Mistake
 
 
@@ -14,8 +14,8 @@ class Command(BaseCommand):
         return "Check the install, model, browser, GeoIP database, proxy, Redis and search providers"
 
     def execute(self, args: list[str], opts: Namespace) -> None:
+        from focused.api.doctor import examine
         from focused.core.identity import user_agent
-        from focused.doctor import examine
 
         if args:
             raise Mistake("doctor takes no arguments; give settings with -s NAME=value")

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.terminal import printable
 

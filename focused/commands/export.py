@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.config import listed, number
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.terminal import say

@@ -1,7 +1,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.errors import Mistake
 from focused.core.terminal import printable
 from focused.core.userfiles import user_path
@@ -15,7 +15,7 @@ class Command(BaseCommand):
         return "Write a scrapy.cfg and a settings.py here, so that `scrapy` works as `focused` does"
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from focused.project import write_project
+        from focused.api.project import write_project
 
         if args[1:] or "".join(args).startswith("-"):
             raise Mistake(f"unexpected {args[-1]!r}; name one folder, or none")

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.errors import Mistake
 from focused.core.terminal import printable
 from focused.core.userfiles import user_path

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.terminal import printable
 
 

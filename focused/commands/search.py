@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.config import number
 from focused.core.errors import Mistake
 from focused.core.terminal import printable

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.settings import BaseSettings
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.config import listed, number
 from focused.core.errors import Failure, Mistake
 from focused.core.terminal import printable
@@ -44,8 +44,8 @@ class Command(BaseCommand):
             print(f"{url}  # {printable(reason)}")
 
     def _for_topic(self, words: str, limit: int, opts: Namespace) -> list[tuple[str, str]]:
-        from focused.crawl.thinkers import load_relevance
-        from focused.fetching import fetch_documents
+        from focused.crawl.child import fetch_documents
+        from focused.crawl.factories import load_relevance
         from focused.relevance.topics.loading import load_topic
         from focused.seeds.detector import find_seeds
 

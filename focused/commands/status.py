@@ -1,7 +1,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.terminal import printable
 
 

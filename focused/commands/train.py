@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.errors import Mistake
 from focused.core.terminal import printable
 from focused.core.userfiles import user_path
@@ -81,7 +81,7 @@ class Command(BaseCommand):
         print(printable(f"Saved {out} and {card}. Crawl with -s FOCUSED_CLASSIFIER={quote(str(out))}"))
 
     def _fetch(self, urls: list[str]) -> "list[Document]":
-        from focused.fetching import fetch_documents
+        from focused.crawl.child import fetch_documents
 
         assert self.settings is not None
         return fetch_documents(urls, self.settings)

@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from focused.cli import BaseCommand
+from focused.api.cli import BaseCommand
 from focused.core.config import number
 from focused.core.errors import Mistake
 from focused.core.terminal import printable

@@ -14,7 +14,7 @@ from focused.core.endings import Ending
 from focused.core.errors import describe
 from focused.core.frontier import Fate, Frontier, Lease, Outcome, Rules, Tally
 from focused.core.reasons import PASSING, Reason, Refused
-from focused.crawl.errands import Errands
+from focused.crawl.background import Errands
 from focused.crawl.intake import Intake
 from focused.crawl.navigator import Navigator
 from focused.crawl.outage import Watch

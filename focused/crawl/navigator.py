@@ -18,7 +18,7 @@ from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.urls import canonical
 from focused.core.words import url_words
-from focused.crawl.errands import Errands
+from focused.crawl.background import Errands
 from focused.crawl.intake import Intake
 from focused.relevance.base import Relevance
 from focused.storage.fetch import Fetch

@@ -7,8 +7,8 @@ from typing import Any
 from focused.core.entry import Entry
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import hostname_of, is_social_action, is_under, media_kind
+from focused.crawl.guard import Guard
 from focused.crawl.traps import Traps
-from focused.network.guard import Guard
 from focused.storage.job import Job, domain_of
 
 Rule = Callable[[Entry], Refused | None]

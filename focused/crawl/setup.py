@@ -14,7 +14,8 @@ from focused.core.config import read_config
 from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
 from focused.core.urls import hostname_of, is_public_suffix
-from focused.crawl.errands import Errands
+from focused.crawl.background import Errands
+from focused.crawl.factories import load_relevance, load_strategies, strategy_class
 from focused.crawl.intake import Intake
 from focused.crawl.loop import Crawl
 from focused.crawl.navigator import Navigator
@@ -22,7 +23,6 @@ from focused.crawl.outage import WITNESSES, Watch
 from focused.crawl.pacing import Pacer
 from focused.crawl.scope import Scope
 from focused.crawl.start import came_to_nothing, given_seeds, sow
-from focused.crawl.thinkers import load_relevance, load_strategies, strategy_class
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL

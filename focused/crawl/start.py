@@ -55,7 +55,7 @@ def _found_seeds(crawl: Crawl) -> list[Entry]:
 
 def _first_pages(source: str) -> list[str]:
     if source == "demo":
-        from focused import demo
+        from focused.crawl import demo
 
         return demo.seeds()
     from focused.storage.warc import scan

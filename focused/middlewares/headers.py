@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from focused.core.urls import site_of
-from focused.internals import keep_cookies_offline
+from focused.downloader.internals import keep_cookies_offline
 from focused.middlewares.base import Middleware
 
 MAX_JARS = 1000  # sites whose cookies are remembered

@@ -8,7 +8,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from focused.browser.habits import next_streak, wants_rendering
 from focused.core.chromium import find_browser
 from focused.core.document import Document, Link
 from focused.core.errors import Failure
@@ -17,6 +16,7 @@ from focused.core.reasons import Refused
 from focused.core.urls import host_of
 from focused.documents.kinds import HTML
 from focused.documents.reading import read
+from focused.downloader.browser.habits import next_streak, wants_rendering
 from focused.middlewares.base import Middleware, fetch_of
 from focused.storage.fetch import Fetch
 
@@ -29,7 +29,7 @@ class RenderingMiddleware(Middleware):
         self.mode = self.crawl.config["FOCUSED_RENDER"]
         if self.mode == "never":
             raise NotConfigured
-        from focused.browser.renderer import Renderer
+        from focused.downloader.browser.renderer import Renderer
 
         self.renderer = Renderer(crawler, find_browser(self.crawl.config["FOCUSED_BROWSER"]))
         self.options = reading_options(crawler.settings)

@@ -40,7 +40,7 @@ class ReplayMiddleware(Middleware):
         if record := self.records.get(key_of(url)):
             return read_reply(*record[1:])
         if self.demo:
-            from focused import demo
+            from focused.crawl import demo
 
             status, headers, body = demo.respond(url)
             return Reply(status, [(name.encode(), value.encode()) for name, value in headers.items()], body)

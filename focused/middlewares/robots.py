@@ -11,10 +11,10 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from focused.core.identity import robots_token
 from focused.core.reasons import NO_ANSWER, Reason, Refused
 from focused.core.urls import canonical, origin_of, twins_of
+from focused.downloader.errors import refusal_for
+from focused.downloader.robots import Robots, is_unreachable, rules_text
 from focused.middlewares.base import Middleware, fetch_of
 from focused.middlewares.replies import reply_of, retry_after
-from focused.network.errors import refusal_for
-from focused.network.robots import Robots, is_unreachable, rules_text
 from focused.spiders.base import SLOT
 from focused.storage.fetch import Fetch, Postponed
 

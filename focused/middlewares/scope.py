@@ -7,8 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
 from focused.core.urls import canonical, host_of
+from focused.downloader.dns import TTL, Resolver
 from focused.middlewares.base import Middleware, fetch_of
-from focused.network.dns import TTL, Resolver
 from focused.storage.fetch import Fetch, Postponed
 
 

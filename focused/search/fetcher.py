@@ -11,7 +11,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from focused.fetching import child_command, fetching_settings
+from focused.crawl.child import child_command, fetching_settings
 from focused.reports.why import Explanation, explain
 from focused.storage.index.indexer import page_of
 from focused.storage.reader import CrawlFolder

@@ -18,9 +18,9 @@ from scrapy.settings import Settings
 from focused.addon import COMPONENTS, wire
 from focused.core.config import read_config
 from focused.core.entry import Entry
+from focused.crawl.child import SEEDS_ONLY
 from focused.crawl.loop import Crawl
 from focused.crawl.setup import assemble, rules_for
-from focused.fetching import SEEDS_ONLY
 from focused.items import PageItem
 from focused.relevance.topics.topic import Topic
 from focused.spiders.base import FocusedSpider

@@ -13,8 +13,8 @@ from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from focused.core.reasons import Reason, Refused
+from focused.downloader.errors import refusal_for
 from focused.items import PageItem
-from focused.network.errors import refusal_for
 from focused.storage.fetch import Fetch, Postponed
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.seedlists import urls_in
-from focused.fetching import child_command
+from focused.crawl.child import child_command
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.loading import load_topic
 from focused.relevance.topics.source import SUFFIXES

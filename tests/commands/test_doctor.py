@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from scrapy.settings import Settings
 
-from focused import doctor
+from focused.api import doctor
 from focused.core.config import read_config
 from focused.documents.countries import geoip
 from tests.support.encoder import encoder

@@ -14,8 +14,8 @@ from focused.core.errors import Mistake
 from focused.core.reasons import Reason
 from focused.core.urls import canonical
 from focused.crawl.traps import Traps, Yield, pattern_of
+from focused.downloader.robots import LONGEST_CRAWL_DELAY, Robots, rules_text
 from focused.middlewares.replies import LONGEST_RETRY_AFTER, retry_after
-from focused.network.robots import LONGEST_CRAWL_DELAY, Robots, rules_text
 from focused.storage.job import MOST_PAGES, NAME_LENGTH, domain_of, folder_for, read_fields
 from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from tests.support.web import A, html, page, reply

@@ -12,8 +12,8 @@ import sys
 import pytest
 
 import focused
+from focused.api.project import write_project
 from focused.core.errors import Mistake
-from focused.project import write_project
 from tests.cluster.test_workers import serve
 from tests.support.needs import ROOT
 from tests.support.scrapyd import SCRIPTS

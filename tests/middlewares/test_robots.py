@@ -6,7 +6,7 @@ import msgpack
 import pytest
 
 from focused.core.urls import canonical
-from focused.network.robots import MAX_BYTES, Robots, rules_text
+from focused.downloader.robots import MAX_BYTES, Robots, rules_text
 from tests.support.needs import shared
 from tests.support.web import A, B, C, html, page, plain, reply
 

@@ -10,8 +10,8 @@ from itertools import pairwise
 import pytest
 import trustme
 
-from focused.network import dns
-from focused.network.guard import Guard, is_private
+from focused.crawl.guard import Guard, is_private
+from focused.downloader import dns
 from tests.support.web import Web, page, reply
 
 NAMES = """

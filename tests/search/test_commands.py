@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import requests
 
-from focused.fetching import child_command
+from focused.crawl.child import child_command
 from focused.search.accounts import Accounts
 from focused.search.people import People
 from tests.support.folders import CLASSES, append_pages, filler, record

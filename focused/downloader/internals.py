@@ -8,7 +8,7 @@ from scrapy.downloadermiddlewares import cookies
 from twisted.web.client import HTTPConnectionPool
 
 from focused.core.urls import suffix_list
-from focused.network.tls import VerifyingPolicy
+from focused.downloader.tls import VerifyingPolicy
 
 IDLE_CONNECTIONS = 64
 

@@ -13,10 +13,10 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-from focused.browser.relay import Relay, script_cache
 from focused.core.chromium import HOW_TO_GET_ONE
 from focused.core.errors import Failure
 from focused.core.reasons import Reason, Refused
+from focused.downloader.browser.relay import Relay, script_cache
 from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)

@@ -21,7 +21,7 @@ def load_relevance(topic: Topic, config: Mapping[str, Any], language: str | None
     threadpool_limits(1, "blas")  # our products are tiny, and idle BLAS threads spin on every core
     examples, counterexamples = [], []
     if topic.examples or topic.counterexamples:
-        from focused.fetching import fetch_documents
+        from focused.crawl.child import fetch_documents
         from focused.relevance.topics.examples import load_examples
 
         fetch = partial(fetch_documents, settings=settings)

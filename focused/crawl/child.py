@@ -28,7 +28,7 @@ _PASSED_ON = (
     *("FOCUSED_ALLOW_PRIVATE", "FOCUSED_TRUST_SEEDS", "FOCUSED_EXCLUDE_DOMAINS", "FOCUSED_DENY", "FOCUSED_GEOIP_DB"),
 )
 SEEDS_ONLY = {
-    "FOCUSED_STRATEGY": "focused.fetching.SeedsOnly",
+    "FOCUSED_STRATEGY": "focused.crawl.child.SeedsOnly",
     "FOCUSED_RELEVANCE": "lexical",
     "FOCUSED_SEARCH": "none",
     "FOCUSED_REDIS_URL": "",
