@@ -14,7 +14,7 @@ import pytest
 import focused
 from focused.api.project import write_project
 from focused.core.errors import Mistake
-from tests.cluster.test_workers import serve
+from tests.storage.workers.test_workers import serve
 from tests.support.needs import ROOT
 from tests.support.scrapyd import SCRIPTS
 from tests.support.web import A, page, wait_until

@@ -11,8 +11,8 @@ import pytest
 from focused import Results
 from focused.core.urls import host_of
 from focused.storage.workers.merging import merge
-from tests.cluster.test_workers import serve
 from tests.deploy.conftest import shipped_files
+from tests.storage.workers.test_workers import serve
 from tests.support.needs import shared
 from tests.support.redis import RedisServer
 from tests.support.scrapyd import Scrapyd

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from focused.storage.reader import CrawlFolder
-from tests.cluster.conftest import PASSWORD
+from tests.storage.workers.conftest import PASSWORD
 from tests.support.providers import Hit, Searxng
 from tests.support.web import A, B, C, page, plain, prose, slowly, wait_until
 

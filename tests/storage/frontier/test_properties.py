@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from focused.core.entry import Entry
 from focused.core.frontier import NEAR_BITS, Fate, Lease, Outcome, Rules
 from focused.core.reasons import Reason
-from tests.frontier.model import Model
+from tests.storage.frontier.model import Model
 
 HOSTS = ["a.example.org", "b.example.org", "c.example.net", "d.example.com", "e.test:8080"]
 URLS = [f"{start}{host}/{path}" for host in HOSTS for path in "wxyz" for start in ("http://", "https://www.")]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from focused.core.entry import Entry
 from focused.core.frontier import Fate, Lease, Lull, Outcome, Tally
 from focused.storage.frontier.redis.connection import RedisGone
-from tests.frontier.conftest import LEASE_SECONDS, Shared
-from tests.frontier.test_contract import DRY, A, B, drain, fetch, links
+from tests.storage.frontier.conftest import LEASE_SECONDS, Shared
+from tests.storage.frontier.test_contract import DRY, A, B, drain, fetch, links
 
 
 def pair(shared, entries, **rules):

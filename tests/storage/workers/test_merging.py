@@ -13,7 +13,7 @@ from focused.reports.why import explain
 from focused.storage.reader import CrawlFolder
 from focused.storage.workers.folders import worker_folders
 from focused.storage.workers.merging import merge
-from tests.cluster.test_workers import serve, start_together
+from tests.storage.workers.test_workers import serve, start_together
 from tests.support.redis import RedisServer
 from tests.support.web import A, Crawls, Web, page
 
