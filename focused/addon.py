@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from focused import settings as project
 from focused.core.config import read_config
 from focused.core.identity import user_agent
-from focused.spiders.base import SLOT, FocusedSpider
+from focused.downloader import SLOT
 
 # Requests pass downward, and responses upward.
 MIDDLEWARES = {
@@ -59,9 +59,7 @@ COMPONENTS: dict[str, dict[str, object]] = {
 WIRING = {
     "SCHEDULER": "focused.scheduler.Scheduler",
     "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response
-    "DOWNLOAD_DELAY_JITTER": 0,
     "DOWNLOAD_WARNSIZE": 0,
-    "REDIRECT_MAX_TIMES": 10,
     "FEED_EXPORT_ENCODING": "utf-8",
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
@@ -71,7 +69,7 @@ _PROJECT_ONLY = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ADDONS")
 
 class Addon:
     def __init__(self, crawler: Crawler) -> None:
-        self.wanted = issubclass(crawler.spidercls, FocusedSpider)
+        self.wanted = getattr(crawler.spidercls, "is_focused", False)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -84,9 +82,9 @@ class Addon:
 
 def wire(settings: BaseSettings) -> None:
     """Calling it again changes nothing."""
-    read_config(settings)
+    agent = user_agent(read_config(settings))
     defaults = {name: value for name, value in vars(project).items() if name.isupper() and name not in _PROJECT_ONLY}
-    settings.setdict({**defaults, **WIRING, "USER_AGENT": user_agent(settings)}, "addon")
+    settings.setdict({**defaults, **WIRING, "USER_AGENT": agent}, "addon")
     if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # merely loading it imports a web server
         settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl", None)
     for name, ours in COMPONENTS.items():

@@ -17,7 +17,8 @@ from focused.core.frontier import Lease, Lull
 from focused.core.urls import origin_of
 from focused.crawl.outage import GATEWAY_ERRORS
 from focused.crawl.upkeep import Upkeep
-from focused.spiders.base import SLOT, FocusedSpider, spider_of
+from focused.downloader import SLOT
+from focused.spiders.base import FocusedSpider, spider_of
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Scheduler(BaseScheduler):
         return scheduler
 
     def open(self, spider: Spider) -> None:
-        self.crawl.wake, self.crawl.errands.on_done = self._wake, self._errand_done
+        self.crawl.wake, self.crawl.tasks.on_done = self._wake, self._errand_done
         self._task = asyncio.ensure_future(self.upkeep.run())
 
     def close(self, reason: str) -> None:
@@ -75,12 +76,12 @@ class Scheduler(BaseScheduler):
         crawl = self.crawl
         if crawl.ending or self._checking_network or not crawl.throttle.admits(len(crawl.in_flight)):
             return False
-        if crawl.throttle.most == 1 and crawl.errands.busy:  # one thing at a time makes a crawl reproducible
+        if crawl.throttle.most == 1 and crawl.tasks.busy:  # one thing at a time makes a crawl reproducible
             return False
-        if crawl.watch.suspicious:
+        if crawl.outages.suspicious:
             if not crawl.in_flight:
                 self._checking_network = True
-                crawl.errands.start(self._check_network())
+                crawl.tasks.start(self._check_network())
             return False
         crawl.ending = self._limit_reached()
         if pause := crawl.throttle.pause():
@@ -96,7 +97,7 @@ class Scheduler(BaseScheduler):
             return Ending.ENOUGH_KEPT
         if tally.free - crawl.free_before >= max(FREE_FETCHES_PER_PAGE * crawl.rules.max_pages, LEAST_FREE_FETCHES):
             return Ending.TOO_MANY_FAILURES
-        if len(recent) == recent.maxlen and sum(recent) < crawl.config["FOCUSED_MIN_HARVEST"] * len(recent):
+        if len(recent) == recent.maxlen and sum(recent) < crawl.config.min_harvest * len(recent):
             return Ending.LOW_HARVEST
         return Ending.STRATEGY if crawl.navigator.stop else None
 
@@ -106,7 +107,7 @@ class Scheduler(BaseScheduler):
         if isinstance(lease, Lull):
             if lease.retry_in < math.inf:
                 self._wake_in(lease.retry_in)
-            if lease.dry and not (crawl.in_flight or crawl.errands.busy or crawl.frontier.tally().leased):
+            if lease.dry and not (crawl.in_flight or crawl.tasks.busy or crawl.frontier.tally().leased):
                 self._run_dry()
             return None
         self._parked &= lease.entry.score < 0
@@ -123,7 +124,7 @@ class Scheduler(BaseScheduler):
         crawl = self.crawl
         if self._idled_at != crawl.settled:
             self._idled_at = crawl.settled
-            crawl.errands.start(crawl.navigator.idle())
+            crawl.tasks.start(crawl.navigator.idle())
         elif not self._parked:
             self._parked = True
             self._wake()
@@ -132,7 +133,7 @@ class Scheduler(BaseScheduler):
 
     async def _check_network(self) -> None:
         waiting = (entry for entry in self.crawl.frontier.best(500) if not self.crawl.scope.refusal(entry))
-        came_back = await self.crawl.watch.wait_for_network(self._answers, (origin_of(each.url) for each in waiting))
+        came_back = await self.crawl.outages.wait_for_network(self._answers, (origin_of(each.url) for each in waiting))
         if came_back:
             self.crawl.pacer.forgive()
             self.crawl.frontier.revive(everything=True)

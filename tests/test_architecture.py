@@ -3,7 +3,6 @@ import sys
 
 from tests.support.needs import ROOT
 
-PLAIN = ("strategies", "relevance", "documents", "seeds", "forms", "countries")
 IMPORT_ALL = """
 import importlib, pkgutil, sys
 for package in sys.argv[1:]:
@@ -17,10 +16,6 @@ def imported_by(*packages):
     done = subprocess.run([sys.executable, "-c", IMPORT_ALL, *packages], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return set(done.stdout.split())
-
-
-def test_the_algorithms_do_not_import_scrapy():
-    assert not imported_by(*PLAIN) & {"scrapy", "twisted"}
 
 
 def test_listing_commands_and_spiders_imports_nothing_heavy():

@@ -28,8 +28,8 @@ def main() -> None:
         if end.code:
             raise
     config, out = read_config(settings), arguments.get("out", "").strip()
-    topic = "" if out else load_topic(arguments.get("topic", ""), config["FOCUSED_TAXONOMY"]).name
-    folder = folder_for(out, topic, spider, config["FOCUSED_CRAWLS_DIR"])
+    topic = "" if out else load_topic(arguments.get("topic", ""), config.taxonomy).name
+    folder = folder_for(out, topic, spider, config.crawls_dir)
     Path(order["answer"]).write_text(str(folder.resolve()), "utf-8")
 
 

@@ -7,12 +7,10 @@ import sqlite3
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 from scrapy.commands import ScrapyCommand
-from scrapy.settings import BaseSettings
 
-from focused.core.config import read_config
+from focused.core.config import Config, read_config
 from focused.core.errors import Failure, Mistake, describe
 from focused.core.terminal import printable
 
@@ -23,9 +21,8 @@ class BaseCommand(ScrapyCommand):
     requires_crawler_process = False
 
     @property
-    def config(self) -> dict[str, Any]:
-        """The checked FOCUSED_* settings."""
-        return read_config(self.settings or BaseSettings())
+    def config(self) -> Config:
+        return read_config(self.settings or {})
 
     def folder(self, args: list[str]) -> Path:
         """The crawl that the one word left in `args` names, or else the latest."""
@@ -36,7 +33,7 @@ class BaseCommand(ScrapyCommand):
                 raise Mistake(f"unknown option {word}")
         if len(args) > 1:
             raise Mistake(f"unexpected {args[1]!r}; name one crawl's folder")
-        return find_folder(args[0] if args else None, self.config["FOCUSED_CRAWLS_DIR"])
+        return find_folder(args[0] if args else None, self.config.crawls_dir)
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         raise NotImplementedError

@@ -5,7 +5,7 @@ import platform
 import re
 import socket
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
@@ -18,7 +18,7 @@ from urllib.request import getproxies
 
 from focused import __version__
 from focused.core.chromium import find_browser
-from focused.core.config import DEFAULTS
+from focused.core.config import DEFAULTS, Config
 from focused.core.errors import Failure, Mistake
 from focused.core.resources import bundled
 from focused.core.terminal import printable
@@ -32,7 +32,6 @@ _NATIVE = ("ada_url", "msgpack", "numpy", "onnxruntime", "orjson", "pypdfium2", 
 _EXTRAS = ("ddgs", "pyarrow", "redis", "scrapy_playwright", "scrapyd", "trafilatura")
 _CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=\S)\?\S+")
 
-Config = Mapping[str, Any]
 State = Literal["ok", "off", "note", "FAIL"]
 Results = Iterator[tuple[State, str]]
 
@@ -90,21 +89,20 @@ def _install(config: Config) -> Results:
 
 def _settings(config: Config) -> Results:
     """Only names, since a value may be private."""
-    defaults = DEFAULTS | {"FOCUSED_SEARCH": [DEFAULTS["FOCUSED_SEARCH"]]}
-    changed = [name for name, value in config.items() if value != defaults[name]]
+    changed = [name for name, value in config.items() if value != DEFAULTS[name]]
     yield "ok", f"changed: {', '.join(changed)}" if changed else "all at their defaults"
-    if not config["FOCUSED_CONTACT"]:
+    if not config.contact:
         yield "note", "FOCUSED_CONTACT is unset, so site owners cannot reach you and Wikipedia allows fewer requests"
 
 
 def _model(config: Config) -> Results:
     from focused.relevance.encoders.encoder import load_encoder
 
-    if config["FOCUSED_RELEVANCE"] == "lexical":
+    if config.relevance == "lexical":
         yield "off", "lexical relevance needs no model"
         return
     try:
-        encoder = load_encoder(config["FOCUSED_ENCODER"], download=False)
+        encoder = load_encoder(config.encoder, download=False)
     except Failure as failure:
         yield "note" if "not been downloaded" in str(failure) else "FAIL", str(failure)  # a first crawl fetches it
         return
@@ -116,9 +114,9 @@ def _model(config: Config) -> Results:
 
 def _browser(config: Config) -> Results:
     try:
-        path = find_browser(config["FOCUSED_BROWSER"])
+        path = find_browser(config.browser)
     except Mistake as mistake:
-        yield "off" if config["FOCUSED_RENDER"] == "never" else "FAIL", str(mistake)
+        yield "off" if config.render == "never" else "FAIL", str(mistake)
         return
     from playwright.sync_api import sync_playwright
 
@@ -130,7 +128,7 @@ def _browser(config: Config) -> Results:
 def _geoip(config: Config) -> Results:
     from focused.documents.countries.geoip import GeoIP, database_path
 
-    if not (path := database_path(config["FOCUSED_GEOIP_DB"])):
+    if not (path := database_path(config.geoip_db)):
         yield "off", "no database; `scrapy download geoip` fetches one"
         return
     with closing(GeoIP(path)) as database:
@@ -162,7 +160,7 @@ def _proxy(config: Config) -> Results:
 
 
 def _redis(config: Config) -> Results:
-    if not (url := config["FOCUSED_REDIS_URL"]):
+    if not (url := config.redis_url):
         yield "off", "FOCUSED_REDIS_URL is unset"
         return
     if not find_spec("redis"):
@@ -186,7 +184,7 @@ def _redis(config: Config) -> Results:
 def _providers(config: Config, user_agent: str) -> Results:
     from focused.seeds.searcher import Searcher
 
-    if not config["FOCUSED_SEARCH"]:
+    if not config.search:
         yield "off", "FOCUSED_SEARCH is none, so a crawl needs seeds"
     with closing(Searcher(config, user_agent)) as searcher:
         for check in searcher.check():

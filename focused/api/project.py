@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
+from focused.core.config import default_settings
 from focused.core.errors import Mistake
 
 CONFIG = "[settings]\ndefault = settings\n"
@@ -30,7 +31,10 @@ def write_project(folder: Path) -> list[Path]:
 
 def _settings() -> str:
     """Commented out, so that an upgrade's new defaults hold wherever the user has chosen nothing."""
-    source = (files("focused") / "settings.py").read_text("utf-8")
-    tunable = source[source.index("# ---") :]
-    tunable = re.sub(r'os\.environ\.get\("\w+"(?:\) or (".*?")|, (".*?")\))', r"\1\2", tunable)
-    return HEAD + re.sub(r"(?m)^(?=[^#\n])", "# ", tunable)
+    source, defaults = (files("focused.core") / "config.py").read_text("utf-8"), default_settings()
+    defaults |= {"FOCUSED_CRAWLS_DIR": "crawls", "FOCUSED_REDIS_URL": ""}  # whatever the environment says
+    lines = []
+    for comment, field, remark in re.findall(r"(?m)^    (?:(# .*)|(\w+): .* = _.*?(  # .*)?)$", source):
+        name = field.upper() if field.upper() in defaults else f"FOCUSED_{field.upper()}"
+        lines.append(f"# {name} = {defaults[name]!r}{remark}" if field else f"\n{comment}")
+    return HEAD + "\n".join(lines).lstrip() + "\n"

@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from focused.api.cli import BaseCommand
-from focused.core.config import listed
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.terminal import printable, say
+from focused.core.values import listed
 
 USUAL = ("bfs", "bestfirst", "shark", "adaptive")
 
@@ -36,7 +36,7 @@ class Command(BaseCommand):
                 self.exitcode = status
                 return
         print(f"{'spider':12}{'pages':>8}{'on topic':>10}{'harvest':>9}{'recall':>8}")
-        for row in compare(folder, spiders, labels, self.config["FOCUSED_KEEP_THRESHOLD"]):
+        for row in compare(folder, spiders, labels, self.config.keep_threshold):
             print(f"{row.spider:12}{len(row.hits):8,}{row.found:10,}{row.harvest:9.2f}{row.recall:8.2f}")
         print(printable(f"The curves are in {folder / 'compare.html'}"))
 
@@ -58,8 +58,8 @@ class Command(BaseCommand):
         check_names(arguments)
         if not arguments.get("topic"):
             raise Mistake('the topic argument is missing; try: scrapy compare -a topic="coral reefs" -a replay=demo')
-        topic = load_topic(arguments["topic"], self.config["FOCUSED_TAXONOMY"])
-        return folder_for(arguments.get("out"), topic.name, "compare", self.config["FOCUSED_CRAWLS_DIR"])
+        topic = load_topic(arguments["topic"], self.config.taxonomy)
+        return folder_for(arguments.get("out"), topic.name, "compare", self.config.crawls_dir)
 
     def _crawl(self, spider: str, arguments: dict[str, str], settings: list[str]) -> int:
         from focused.crawl.child import child_command

@@ -1,13 +1,14 @@
 """Scrapy's `crawl`, which first checks everything and then exits with a status that says how it went."""
 
 import gc
+import logging
 import sqlite3
 from argparse import Namespace
 from pathlib import Path
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
-from focused.core.config import check_log_level
+from focused.core.config import read_config
 from focused.core.errors import Failure, Mistake, describe, did_you_mean
 from focused.core.terminal import say
 
@@ -34,7 +35,9 @@ class Command(ScrapyCrawl):
                 if "=" not in word:
                     raise Mistake(f"{option} {word} has no value; write {option} NAME=VALUE")
             super().process_options(args, opts)
-            check_log_level(self.settings)
+            level, levels = self.settings.get("LOG_LEVEL"), logging.getLevelNamesMapping()
+            if not isinstance(level, int) and str(level) not in levels:
+                raise Mistake(f"LOG_LEVEL cannot be {level!r}; {did_you_mean(str(level).upper(), levels)}")
             if (log := self.settings.get("LOG_FILE")) and not Path(log).parent.is_dir():
                 raise Mistake(f"the log file {log} cannot be made: its folder does not exist")
         except Mistake as mistake:
@@ -70,7 +73,7 @@ class Command(ScrapyCrawl):
             return
         crawler = process.create_crawler(spider)
         wire(crawler.settings)
-        crawl = spider.prepare(crawler.settings, opts.spargs)
+        crawl = spider.prepare(read_config(crawler.settings), opts.spargs)
         process.crawl(crawler, crawl=crawl, **opts.spargs)
         # All that is loaded by now lives to the end, and a page leaves little garbage that needs the collector.
         gc.freeze()

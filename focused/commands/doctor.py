@@ -19,8 +19,7 @@ class Command(BaseCommand):
 
         if args:
             raise Mistake("doctor takes no arguments; give settings with -s NAME=value")
-        assert self.settings is not None
-        for subject, state, detail in examine(self.config, user_agent(self.settings)):
+        for subject, state, detail in examine(self.config, user_agent(self.config)):
             print(f"{state:<5} {subject:<10} {detail}", flush=True)
             if state == "FAIL":
                 self.exitcode = 1

@@ -34,10 +34,9 @@ class Command(BaseCommand):
         from focused.core.identity import user_agent
         from focused.documents.countries.dbip import CREDIT, download_database
 
-        assert self.settings is not None
         config = self.config
-        path = download_database(config["FOCUSED_GEOIP_URL"], user_agent(self.settings))
+        path = download_database(config.geoip_url, user_agent(self.config))
         print(printable(f"The country database is ready in {path}"))
         print(CREDIT)
-        if config["FOCUSED_GEOIP_DB"]:
+        if config.geoip_db:
             print("Crawls will use it once FOCUSED_GEOIP_DB is unset.")

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from focused.api.cli import BaseCommand
-from focused.core.config import listed, number
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.terminal import say
 from focused.core.userfiles import user_path
+from focused.core.values import listed, number
 
 if TYPE_CHECKING:
     from focused.reports.export.tables import Filter

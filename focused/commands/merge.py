@@ -25,7 +25,7 @@ class Command(BaseCommand):
         if unknown := [word for word in args if word.startswith("-")]:
             raise Mistake(f"unknown option {unknown[0]}")
         folder, others = self.folder(args[:1]), [user_path(word) for word in args[1:]]
-        workers = merge(folder, others, self.config["FOCUSED_REDIS_URL"], opts.forget)
+        workers = merge(folder, others, self.config.redis_url, opts.forget)
         write_report(folder)
         tally = read_status(folder).tally
         figures = f"{tally.pages:,} pages, {tally.kept:,} kept, {tally.waiting:,} links waiting"

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from focused.api.cli import BaseCommand
-from focused.core.config import number
 from focused.core.errors import Mistake
 from focused.core.terminal import printable
 from focused.core.userfiles import user_path
+from focused.core.values import number
 
 
 class Command(BaseCommand):
@@ -50,7 +50,7 @@ class Command(BaseCommand):
         from focused.search.results import Filters
         from focused.search.terminal import ask, terminal_log
 
-        root = user_path(self.config["FOCUSED_CRAWLS_DIR"])
+        root = user_path(self.config.crawls_dir)
         if opts.history:
             self._history(root, opts.history, " ".join(args))
             return
@@ -58,12 +58,11 @@ class Command(BaseCommand):
         question = Question(
             Query.parse(text),
             profession_of(opts.profession) if opts.profession else None,
-            Filters.parse(vars(opts), self.config["FOCUSED_SOURCE_GROUPS"]),
+            Filters.parse(vars(opts), self.config.source_groups),
             page=number("--page", opts.page, int, 1),
             size=number("--limit", opts.limit, int, 1, MAX_RESULTS),
         )
-        assert self.settings is not None
-        engine = Engine(self.settings)
+        engine = Engine(self.config)
         if not folders and not opts.web and (opts.web is False or not engine.can_search_web):
             raise Mistake(f'there is no crawl in {root}/; name one: scrapy search "query" FOLDER')
         question, reply = ask(engine, question, folders, terminal_log(root), opts.web, opts.refresh)

@@ -2,12 +2,10 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scrapy.settings import BaseSettings
-
 from focused.api.cli import BaseCommand
-from focused.core.config import listed, number
 from focused.core.errors import Failure, Mistake
 from focused.core.terminal import printable
+from focused.core.values import listed, number
 
 if TYPE_CHECKING:
     from focused.seeds.searcher import Searcher
@@ -36,7 +34,7 @@ class Command(BaseCommand):
                 raise Mistake(f"unknown option {word}")
         if bool(args) == bool(opts.linking_to):
             raise Mistake('name a topic, as in: scrapy seeds "coral reefs"; or else a site with --linking-to')
-        limit = self.config["FOCUSED_SEARCH_RESULTS"]
+        limit = self.config.search_results
         if opts.limit is not None:
             limit = number("--limit", opts.limit, int, 1, MAX_SEEDS)
         lines = self._for_topic(" ".join(args), limit, opts) if args else self._linking_to(limit, opts)
@@ -49,11 +47,10 @@ class Command(BaseCommand):
         from focused.relevance.topics.loading import load_topic
         from focused.seeds.detector import find_seeds
 
-        settings = self.settings or BaseSettings()
-        topic = load_topic(words, self.config["FOCUSED_TAXONOMY"])
+        topic = load_topic(words, self.config.taxonomy)
         searcher = self._searcher(opts, topic.language)
-        relevance = load_relevance(topic, self.config, searcher.language, settings)
-        fetch = None if opts.no_fetch else partial(fetch_documents, settings=settings, named=False)
+        relevance = load_relevance(topic, self.config, searcher.language)
+        fetch = None if opts.no_fetch else partial(fetch_documents, config=self.config, named=False)
         return [
             (seed.url, " ".join(filter(None, [f"{seed.score:.2f}", printable(seed.title, 60), f"({seed.reason})"])))
             for seed in find_seeds(topic, relevance, searcher, limit, fetch)
@@ -74,8 +71,8 @@ class Command(BaseCommand):
         from focused.documents.countries.names import country_codes, language_codes
         from focused.seeds.searcher import Searcher
 
-        if not self.config["FOCUSED_SEARCH"]:
+        if not self.config.search:
             raise Mistake("FOCUSED_SEARCH is none; choose a provider, such as -s FOCUSED_SEARCH=wikipedia")
         language = next(iter(language_codes(listed(opts.language))), language)
-        agent = user_agent(self.settings or BaseSettings())
+        agent = user_agent(self.config)
         return Searcher(self.config, agent, None, language, country_codes(listed(opts.country)))

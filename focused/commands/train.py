@@ -66,7 +66,7 @@ class Command(BaseCommand):
         given = {"on topic": opts.examples, "off topic": opts.against, "marks": [opts.marks] if opts.marks else []}
         sources = [f"{side}: {source}" for side, sources in given.items() for source in sources]
         if opts.crawl:
-            right, wrong, source = marked_pages(find_folder(opts.crawl, config["FOCUSED_CRAWLS_DIR"]), verdicts)
+            right, wrong, source = marked_pages(find_folder(opts.crawl, config.crawls_dir), verdicts)
             sources.append(source)
             print(printable(source))
         else:
@@ -83,5 +83,4 @@ class Command(BaseCommand):
     def _fetch(self, urls: list[str]) -> "list[Document]":
         from focused.crawl.child import fetch_documents
 
-        assert self.settings is not None
-        return fetch_documents(urls, self.settings)
+        return fetch_documents(urls, self.config)

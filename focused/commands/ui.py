@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from focused.api.cli import BaseCommand
-from focused.core.config import number
 from focused.core.errors import Mistake
 from focused.core.terminal import printable
+from focused.core.values import number
 
 
 class Command(BaseCommand):
@@ -39,8 +39,7 @@ class Command(BaseCommand):
         folders = [self.folder([word]).resolve() for word in args]
         for folder in folders:
             CrawlFolder(folder).db.close()
-        assert self.settings is not None
-        with closing(Site(self.settings, Exposure(opts.host.strip("[]"), url), folders)) as site:
+        with closing(Site(self.config, Exposure(opts.host.strip("[]"), url), folders)) as site:
             if opts.owner:
                 site.accounts.appoint_owner(opts.owner, _new_password())
                 print(printable(f"{opts.owner} is the owner."))

@@ -1,130 +1,229 @@
-"""The FOCUSED_* settings, checked and typed. `settings.py` gives their names, and their defaults give their types."""
+"""Every setting, with its type, default and range. `focused init` copies the comments into a user's settings.py."""
 
-import json
-import logging
 import math
-import re
-from typing import Any
+import os
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
+from functools import partial
+from typing import Any, Self
 
-from scrapy.settings import BaseSettings
-
-from focused import settings as project
 from focused.core.errors import Mistake, did_you_mean
+from focused.core.values import choice, groups, listed, number, patterns, truth
 
-DEFAULTS: dict[str, Any] = {name: value for name, value in vars(project).items() if name.startswith("FOCUSED_")}
-
-CHOICES = {
-    "FOCUSED_RELEVANCE": ("semantic", "lexical"),
-    "FOCUSED_RENDER": ("never", "auto", "always"),
-    "FOCUSED_EXTRACTOR": ("builtin", "trafilatura"),
-    "FOCUSED_WARC": ("all", "kept", "none"),
+PROVIDERS = ("wikipedia", "searxng", "brave", "ddgs", "none")
+SOURCE_GROUPS = {
+    "Wikipedia": ["wikipedia.org"],
+    "Google": ["google.com"],
+    "LinkedIn": ["linkedin.com"],
+    "X/Twitter": ["x.com", "twitter.com"],
+    "Facebook": ["facebook.com"],
 }
-LIST_CHOICES = {
-    "FOCUSED_SEARCH": ("wikipedia", "searxng", "brave", "ddgs", "none"),
-    "FOCUSED_MEDIA": ("image", "audio", "video"),
+_FOR_THIS_RUN = 30  # Scrapy's priority of a spider's settings, below that of the command line
+
+
+def _setting(default: Any, parse: Callable[[str, Any], Any]) -> Any:
+    return field(default_factory=lambda: parse("", default), metadata={"default": default, "parse": parse})
+
+
+def _number(default: float, least: float, most: float = math.inf) -> Any:
+    return _setting(default, partial(number, kind=type(default), least=least, most=most))
+
+
+def _text(default: str = "") -> Any:
+    return _setting(default, lambda name, value: str(value).strip())
+
+
+def _list() -> Any:
+    return _setting([], lambda name, value: listed(value))
+
+
+def _one_of(*choices: str) -> Any:
+    return _setting(choices[0], partial(choice, choices=choices))
+
+
+def _some_of(default: Any, *choices: str) -> Any:
+    def parse(name: str, value: Any) -> list[str]:
+        return [chosen for item in listed(value) if (chosen := choice(name, item, choices)) != "none"]
+
+    return _setting(default, parse)
+
+
+def _switch() -> Any:
+    return _setting(True, partial(truth, strict=True))
+
+
+@dataclass(frozen=True, repr=False)
+class ScrapyConfig:
+    """Those of Scrapy's settings that the crawl reads itself. A setting's name is its field's, in capitals."""
+
+    # --- Scrapy's own ---
+
+    # Seconds between a host's reply and the next request; 0 lifts all waits that the site did not ask for.
+    download_delay: float = _number(1.0, 0)
+    download_delay_jitter: float = _number(0.0, 0)  # lengthens each delay by up to this share
+    concurrent_requests: int = _number(16, 1)
+    concurrent_requests_per_domain: int = _number(1, 1)
+    download_timeout: float = _number(60.0, 0.001)
+    download_maxsize: int = _number(100 * 1024 * 1024, 0)  # admits a large annual report
+    download_verify_certificates: bool = _switch()
+    dns_timeout: float = _number(60.0, 0.001)
+    robotstxt_obey: bool = _switch()
+    cookies_enabled: bool = _switch()
+    retry_enabled: bool = _switch()
+    retry_times: int = _number(2, 0)
+    redirect_enabled: bool = _switch()
+    redirect_max_times: int = _number(10, 0)
+    depth_limit: int = _number(0, 0)  # links from a seed; 0 is no limit
+
+
+@dataclass(frozen=True, repr=False)
+class Config(ScrapyConfig, Mapping[str, Any]):
+    """`config.keep_threshold` is FOCUSED_KEEP_THRESHOLD.
+
+    It is also a mapping by those names, which reaches the settings that it does not declare, such as a strategy's own.
+    """
+
+    # --- The crawl ---
+
+    contact: str = _text()  # your e-mail address or URL, sent in the User-Agent so that site owners can reach you
+    # These two belong to a machine, so its environment may set them.
+    crawls_dir: str = _text(os.environ.get("FOCUSED_CRAWLS_DIR") or "crawls")  # where crawl folders go without `out`
+    redis_url: str = _text(os.environ.get("FOCUSED_REDIS_URL", ""))  # share the crawl with other workers
+    # After this long a silent worker is taken for dead, and its pages go to the others.
+    lease_seconds: float = _number(30.0, 1)
+    progress: bool = _setting(True, truth)  # the progress line and the closing summary
+
+    # --- Relevance ---
+
+    relevance: str = _one_of("semantic", "lexical")  # or lexical, which needs no download
+    encoder: str = _text("english")  # or multilingual, or a folder that holds an ONNX sentence encoder
+    taxonomy: str = _text("bundled")  # or a folder of topic files, or none
+    classifier: str = _text()  # a page classifier from `scrapy train`
+    keep_threshold: float = _number(0.5, 0, 1)  # the relevance from which a page is kept
+    follow_threshold: float = _number(0.3, 0, 1)  # the relevance from which a page's links count as promising
+
+    # --- Strategies ---
+
+    strategy: str = _text()  # import path of your own Strategy class, in place of the spider's
+    random_seed: int = _number(0, 0)  # for the spiders that draw lots
+    fish_depth: int = _number(3, 1)  # irrelevant pages in a row that fish and shark swim through
+    fish_width: int = _number(10, 1)  # links of a page that fish favours
+    shark_decay: float = _number(0.5, 0, 1)  # δ: how much of a page's relevance each generation of links inherits
+    shark_anchor_weight: float = _number(0.8, 0, 1)  # β: the anchor against the text around it
+    shark_inherited_weight: float = _number(0.3, 0, 1)  # γ: ancestors against the link's own words
+    genetic_population: int = _number(20, 1)  # pages in a generation
+    genetic_generations: int = _number(0, 0)  # 0 goes on until the budget is spent
+    genetic_crossover_rate: float = _number(0.7, 0, 1)  # an average page's chance to breed
+    # The share of a generation given to search results; 0 sends no search.
+    genetic_mutation_rate: float = _number(0.2, 0, 1)
+    distiller: bool = _setting(False, truth)  # raise the unvisited links of good hubs
+    deepweb_rankers: str = _text()  # a finished deepweb crawl's folder, whose rankers start this one
+    form_classifier: str = _text()  # one from `scrapy train --forms`, in place of the bundled one
+    surface_queries: int = _number(0, 0)  # queries to send to each GET search form; 0 submits no form
+
+    # --- Seeds ---
+
+    search: list[str] = _some_of("wikipedia", *PROVIDERS)  # tried in order, comma-separated; or none
+    search_results: int = _number(20, 1)  # results that the seed detector and a live search take
+    wikipedia_url: str = _text("https://{language}.wikipedia.org")  # or another MediaWiki site
+    searxng_url: str = _text()  # base URL of your SearXNG instance
+    # Its key is read from the BRAVE_API_KEY environment variable.
+    brave_url: str = _text("https://api.search.brave.com")
+    sitemaps: bool = _setting(True, truth)  # read the sitemaps and feeds of hosts that prove on topic
+
+    # --- Scope ---
+
+    allow: list[str] = _setting([], patterns)  # regular expressions; if there are any, a link must match one
+    deny: list[str] = _setting([], patterns)  # regular expressions that no URL may match
+    exclude_domains: list[str] = _list()  # never fetched, nor are their subdomains
+    # Fetch private addresses that you did not name in `seeds` or `domains`.
+    allow_private: bool = _setting(False, truth)
+    # Turn off where others choose the seeds: then those cannot be private addresses either.
+    trust_seeds: bool = _setting(True, truth)
+    max_pages_per_host: int = _number(0, 0)  # 0 is no cap
+    max_pages_per_site: int = _number(0, 0)  # for a registered domain with all its hosts
+    # Without seeds, one site's share of the pages while other sites have good links.
+    site_share: float = _number(0.2, 0, 1)
+    geoip_db: str = _text()  # an .mmdb file; by default the one from `scrapy download geoip`
+    geoip_url: str = _text("https://download.db-ip.com/free")  # where `scrapy download geoip` fetches from
+
+    # --- Fetching ---
+
+    # While better hosts cool, fetch no link that scores under this share of their best.
+    patience: float = _number(0.5, 0, 1)
+    max_bytes_per_second: int = _number(0, 0)  # 0 is no cap
+    outage_wait: float = _number(3600.0, 0)  # seconds to wait for the network when all hosts fail
+    render: str = _one_of("never", "auto", "always")  # or auto, for pages that come as an empty shell, or always
+    browser: str = _text()  # path of Chromium; by default it is looked for on PATH
+
+    # --- Documents and files ---
+
+    extractor: str = _one_of("builtin", "trafilatura")  # or trafilatura, for the kept text
+    media: list[str] = _some_of([], "image", "audio", "video")  # kinds to download: image, audio, video
+    document_max_pages: int = _number(2000, 1)  # read from one PDF
+    document_timeout: float = _number(120.0, 1)  # seconds to read one document
+    # Ask each host for its opt-out from mining, tdmrep.json: one more request a host.
+    tdmrep: bool = _setting(False, truth)
+    warc: str = _one_of("all", "kept", "none")  # or kept, or none
+    warc_max_bytes: int = _number(1024 * 1024 * 1024, 1)  # then the next file is begun
+    index: bool = _setting(True, truth)  # keep the search index current while crawling
+
+    # --- Long runs ---
+
+    min_harvest: float = _number(0.0, 0, 1)  # stop when the kept share of the last 200 pages falls under this
+    recrawl_all: bool = _setting(False, truth)  # a recrawl visits every watched page, whether it is due or not
+    max_waiting: int = _number(10_000_000, 1)  # links in the frontier; beyond that the worst are pruned
+    min_free_bytes: int = _number(200 * 1024 * 1024, 0)  # pause while the disk has less
+
+    # --- Search pages ---
+
+    source_groups: dict[str, list[str]] = _setting(SOURCE_GROUPS, groups)  # the slices of the chart of results' sources
+
+    given: Mapping[str, Any] = field(default_factory=dict)  # what the user chose, by name and as it was typed
+    others: Mapping[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, _FIELDS[name].name) if name in _FIELDS else self.others[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_FIELDS)
+
+    def __len__(self) -> int:
+        return len(_FIELDS)
+
+    def __or__(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with these settings, checked."""
+        ours = {name: value for name, value in settings.items() if name in _FIELDS and value is not None}
+        parsed = {_FIELDS[name].name: _FIELDS[name].metadata["parse"](name, value) for name, value in ours.items()}
+        others = {name: value for name, value in settings.items() if name not in _FIELDS}
+        return replace(self, **parsed, given={**self.given, **settings}, others={**self.others, **others})
+
+
+_FIELDS = {
+    ("" if each in fields(ScrapyConfig) else "FOCUSED_") + each.name.upper(): each
+    for each in fields(Config)
+    if each.metadata
 }
-PATTERNS = ("FOCUSED_ALLOW", "FOCUSED_DENY")
-SHARE = re.compile(r"FOCUSED_\w*(THRESHOLD|RATE|WEIGHT|DECAY|SHARE|PATIENCE|HARVEST)")  # from 0 to 1
-POSITIVE = re.compile(r"FOCUSED_\w*(DEPTH|WIDTH|POPULATION|RESULTS|DOCUMENT_\w+|MAX_BYTES|WAITING|LEASE_SECONDS)")
-SCRAPY_NUMBERS: dict[str, tuple[type, float]] = {  # type and least value
-    "DOWNLOAD_DELAY": (float, 0),
-    "DOWNLOAD_TIMEOUT": (float, 0.001),
-    "DOWNLOAD_MAXSIZE": (int, 0),
-    "CONCURRENT_REQUESTS": (int, 1),
-    "CONCURRENT_REQUESTS_PER_DOMAIN": (int, 1),
-    "DEPTH_LIMIT": (int, 0),
-    "DOWNLOAD_DELAY_JITTER": (float, 0),
-    "DNS_TIMEOUT": (float, 0.001),
-    "REDIRECT_MAX_TIMES": (int, 0),
-    "RETRY_TIMES": (int, 0),
-}
-SCRAPY_SWITCHES = ("ROBOTSTXT_OBEY", "DOWNLOAD_VERIFY_CERTIFICATES", "COOKIES_ENABLED", "RETRY_ENABLED")
-_TRUTH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+DEFAULTS = Config()
 
 
-def read_config(settings: BaseSettings) -> dict[str, Any]:
-    """Every FOCUSED_* setting by name. FOCUSED_SEARCH comes as a list, which is empty for `none`."""
-    for name in settings:
-        if isinstance(name, str) and name.upper().startswith("FOCUSED_") and name not in DEFAULTS:
-            raise Mistake(f"unknown setting {name}; {did_you_mean(name.upper(), DEFAULTS)}")
-    for name, (kind, least) in SCRAPY_NUMBERS.items():
-        if name in settings:
-            number(name, settings[name], kind, least)
-    for name in SCRAPY_SWITCHES:
-        try:
-            settings.getbool(name)
-        except ValueError:
-            raise Mistake(f"{name} must be True or False, not {settings[name]!r}") from None
-    check_log_level(settings)
-    given = {name: settings[name] for name in DEFAULTS if name in settings and settings[name] is not None}
-    config = {name: _checked(name, given.get(name, default), default) for name, default in DEFAULTS.items()}
-    config["FOCUSED_SEARCH"] = [name for name in config["FOCUSED_SEARCH"] if name != "none"]
-    return config
+def default_settings() -> dict[str, Any]:
+    return {name: deepcopy(each.metadata["default"]) for name, each in _FIELDS.items()}
 
 
-def check_log_level(settings: BaseSettings) -> None:
-    level, levels = settings.get("LOG_LEVEL", "INFO"), logging.getLevelNamesMapping()
-    if not isinstance(level, int) and str(level) not in levels:
-        raise Mistake(f"LOG_LEVEL cannot be {level!r}; {did_you_mean(str(level).upper(), levels)}")
-
-
-def number(name: str, value: object, kind: type, least: float, most: float = math.inf) -> Any:
-    try:
-        result = kind(value if isinstance(value, float) and value.is_integer() else str(value))
-    except ValueError:
-        result = math.nan
-    if not least <= result <= most or result == math.inf:
-        bounds = f"of {least:,} or more" if most == math.inf else f"from {least:,} to {most:,}"
-        raise Mistake(f"{name} must be a {'whole ' if kind is int else ''}number {bounds}, not {value!r}")
-    return result
-
-
-def listed(value: Any) -> list[str]:
-    """A list, or its items separated by commas."""
-    items = value if isinstance(value, list | tuple | set) else str(value).split(",")
-    return [text for item in items if (text := str(item).strip())]
-
-
-def _checked(name: str, value: Any, default: Any) -> Any:
-    if name in CHOICES:
-        return _choice(name, value, CHOICES[name])
-    if name in LIST_CHOICES:
-        return [_choice(name, item, LIST_CHOICES[name]) for item in listed(value)]
-    if name in PATTERNS:
-        return _patterns(name, value)
-    if isinstance(default, bool):
-        return _TRUTH[_choice(name, value, tuple(_TRUTH))]
-    if isinstance(default, int | float):
-        most = 1 if SHARE.fullmatch(name) else math.inf
-        return number(name, value, type(default), 1 if POSITIVE.fullmatch(name) else 0, most)
-    if isinstance(default, dict):
-        return _groups(name, value)
-    return listed(value) if isinstance(default, list) else str(value).strip()
-
-
-def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
-    text = str(value).strip().lower()
-    if text not in choices:
-        raise Mistake(f"{name} cannot be {value!r}; {did_you_mean(text, choices)}")
-    return text
-
-
-def _patterns(name: str, value: Any) -> list[str]:
-    # A comma separates patterns, except inside a repeat count or a character class.
-    items = re.split(r",(?![^{\[]*[}\]])", value) if isinstance(value, str) else value
-    patterns = listed(items)
-    for pattern in patterns:
-        try:
-            re.compile(pattern)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise Mistake(f"{name} holds {pattern!r}, which is no regular expression: {error}") from None
-    return patterns
-
-
-def _groups(name: str, value: Any) -> dict[str, list[str]]:
-    try:
-        return {
-            str(key): listed(items) for key, items in (json.loads(value) if isinstance(value, str) else value).items()
-        }
-    except (ValueError, AttributeError):
-        raise Mistake(f'{name} must map names to lists, such as {{"News": ["example.org"]}}') from None
+def read_config(settings: Mapping[Any, Any]) -> Config:
+    """From Scrapy's settings, whose own defaults are ignored, or from any mapping."""
+    priority = getattr(settings, "getpriority", lambda name: _FOR_THIS_RUN)
+    values = {name: settings[name] for name in settings if isinstance(name, str) and priority(name)}
+    for name in values:
+        # A strategy of the user's may have FOCUSED_ settings of its own, so then only near misses are refused.
+        likeness = 0.9 if values.get("FOCUSED_STRATEGY") else 0
+        ours = name.upper().startswith("FOCUSED_") and name not in _FIELDS
+        if ours and get_close_matches(name.upper(), _FIELDS, cutoff=likeness):
+            raise Mistake(f"unknown setting {name}; {did_you_mean(name.upper(), _FIELDS)}")
+    config = DEFAULTS | values
+    changed = {name for name in _FIELDS if config[name] != DEFAULTS[name]}
+    given = {name: value for name, value in values.items() if name in changed or priority(name) >= _FOR_THIS_RUN}
+    return replace(config, given=given)

@@ -66,7 +66,7 @@ class Reason(Explained):
 
 WALLS = frozenset({Reason.BOT_CHALLENGE, Reason.CONSENT_WALL, Reason.LOGIN_WALL, Reason.SOFT_404, Reason.PARKED})
 NO_ANSWER = frozenset({Reason.TIMEOUT, Reason.DNS_ERROR, Reason.CONNECTION_ERROR})
-PASSING = NO_ANSWER | {Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
+TRANSIENT = NO_ANSWER | {Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
 
 
 class Refused(Exception):

@@ -20,7 +20,7 @@ T = TypeVar("T")
 GRAPH_PAGES = 2000  # the latest pages, among which the crawl looks for its own backlinks
 
 
-class Errands:
+class BackgroundTasks:
     def __init__(self, searcher: Searcher, store: Store) -> None:
         self.searcher, self.store = searcher, store
         self.on_done: Callable[[BaseException | None], None] = lambda error: None

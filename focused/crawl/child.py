@@ -12,8 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from scrapy.settings import BaseSettings
-
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.reports.why import explain
 from focused.storage.database import DATABASE
@@ -44,9 +43,9 @@ class SeedsOnly(Strategy):
         return ()
 
 
-def fetching_settings(settings: BaseSettings) -> dict[str, Any]:
+def fetching_settings(config: Config) -> dict[str, Any]:
     """Those of the user's settings that say how, and what, anything may be fetched."""
-    return {name: settings[name] for name in _PASSED_ON if settings.getpriority(name)}
+    return {name: config[name] for name in _PASSED_ON if config.get(name) is not None}
 
 
 def child_command(*words: str) -> tuple[list[str], dict[str, str]]:
@@ -56,14 +55,14 @@ def child_command(*words: str) -> tuple[list[str], dict[str, str]]:
     return [sys.executable, "-m", "scrapy", *words], environment
 
 
-def fetch_documents(urls: Sequence[str], settings: BaseSettings, named: bool = True) -> list[Document]:
+def fetch_documents(urls: Sequence[str], config: Config, named: bool = True) -> list[Document]:
     """The pages that could be had, each under the URL that was asked for. The others are named in warnings.
 
     URLs that the user has not `named`, such as search results, cannot be private addresses.
     """
     if not urls:
         return []
-    options = fetching_settings(settings) | SEEDS_ONLY
+    options = fetching_settings(config) | SEEDS_ONLY
     options |= {} if named else {"FOCUSED_TRUST_SEEDS": False}
     with tempfile.TemporaryDirectory() as scratch:
         seeds, out = Path(scratch, "seeds.txt"), Path(scratch, "crawl")

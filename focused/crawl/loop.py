@@ -10,14 +10,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.endings import Ending
 from focused.core.errors import describe
 from focused.core.frontier import Fate, Frontier, Lease, Outcome, Rules, Tally
-from focused.core.reasons import PASSING, Reason, Refused
-from focused.crawl.background import Errands
+from focused.core.reasons import TRANSIENT, Reason, Refused
+from focused.crawl.background import BackgroundTasks
 from focused.crawl.intake import Intake
 from focused.crawl.navigator import Navigator
-from focused.crawl.outage import Watch
+from focused.crawl.outage import OutageDetector
 from focused.crawl.pacing import Pacer
 from focused.crawl.scope import Scope
 from focused.crawl.sidelinks import Listings, frames
@@ -43,7 +44,7 @@ class Crawl:
 
     job: Job
     topic: Topic
-    config: Mapping[str, Any]
+    config: Config
     rules: Rules
     store: Store
     frontier: Frontier
@@ -51,9 +52,9 @@ class Crawl:
     traps: Traps
     intake: Intake
     navigator: Navigator
-    errands: Errands
+    tasks: BackgroundTasks
     pacer: Pacer
-    watch: Watch
+    outages: OutageDetector
     throttle: Throttle
     languages: list[str]  # to keep; all if empty
     free_before: int  # fetches without a page in earlier runs
@@ -104,7 +105,7 @@ class Crawl:
                 fetch.reason = Reason.OFF_TOPIC
             elif self.languages and document.language and document.language not in self.languages:
                 fetch.reason, fetch.detail = Reason.OTHER_LANGUAGE, document.language
-            elif self.config["FOCUSED_SITEMAPS"] and (listings := self.listings.of_host(fetch)):
+            elif self.config.sitemaps and (listings := self.listings.of_host(fetch)):
                 self.intake.add(listings)
 
     def refuse(self, fetch: Fetch, refused: Refused) -> None:
@@ -112,7 +113,7 @@ class Crawl:
         fetch.reason, fetch.detail, fetch.judgement = refused.reason, refused.detail, None
         fate = self.settle(fetch)
         if fate in (Fate.DONE, Fate.LATER) and not fetch.entry.listing and refused.reason is not Reason.UNCHANGED:
-            self.errands.start(self.navigator.miss(fetch.entry, refused.reason))
+            self.tasks.start(self.navigator.miss(fetch.entry, refused.reason))
 
     def postpone(self, fetch: Fetch) -> None:
         self._release(fetch, self.pacer.postponement(fetch))
@@ -132,9 +133,9 @@ class Crawl:
             self.pages += 1
             self.recent.append(outcome.kept or fetch.reason is Reason.UNCHANGED)
         self.errors += fetch.reason is Reason.INTERNAL_ERROR
-        self.failures += fetch.reason in PASSING
-        if fetch.asked or fetch.reason in PASSING:
-            self.watch.observe(fetch)
+        self.failures += fetch.reason in TRANSIENT
+        if fetch.asked or fetch.reason in TRANSIENT:
+            self.outages.observe(fetch)
             self.throttle.observe(fetch.answered_at - fetch.began_at, fetch.reason in _STRAIN)
         return outcome.fate
 
@@ -152,7 +153,7 @@ class Crawl:
             self.frontier.commit()
 
     def close(self) -> None:
-        self.errands.close()
+        self.tasks.close()
         self.navigator.close()
         for fetch in list(self.in_flight):
             self.postpone(fetch)
@@ -181,7 +182,7 @@ class Crawl:
             self.ending = Ending.FOLDER_FAULT
 
     def _record(self, fetch: Fetch, line: Mapping[str, Any] | None) -> None:
-        if fetch.reply or fetch.asked or fetch.reason in PASSING:
+        if fetch.reply or fetch.asked or fetch.reason in TRANSIENT:
             self.store.record(fetch, line)
             self.store.forget_refusal(fetch.entry.url)
         elif fetch.reason:

@@ -18,7 +18,7 @@ from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.urls import canonical
 from focused.core.words import url_words
-from focused.crawl.background import Errands
+from focused.crawl.background import BackgroundTasks
 from focused.crawl.intake import Intake
 from focused.relevance.base import Relevance
 from focused.storage.fetch import Fetch
@@ -35,8 +35,10 @@ SAVING_SHARE = 0.02  # of the time, at most, goes into saving what was learnt
 class Navigator:
     """The first strategy is the spider's. The others advise: they see the same pages, and can raise links."""
 
-    def __init__(self, relevance: Relevance, strategies: Sequence[Strategy], intake: Intake, errands: Errands) -> None:
-        self.relevance, self.strategies, self.intake, self.errands = relevance, strategies, intake, errands
+    def __init__(
+        self, relevance: Relevance, strategies: Sequence[Strategy], intake: Intake, tasks: BackgroundTasks
+    ) -> None:
+        self.relevance, self.strategies, self.intake, self.tasks = relevance, strategies, intake, tasks
         self.frontier = intake.frontier
         self.turn = asyncio.Lock()  # held from reading a page's links in the frontier until their scores are written
         self.stop: str | None = None
@@ -121,7 +123,7 @@ class Navigator:
                         answer = await self.think(partial(_review, strategy, self.frontier.best(limit, host)))
                         await self._carry_out([(strategy, answer)], None, 0)
                     case Search() | Backlinks():
-                        self.errands.start(self._ask(strategy, move))
+                        self.tasks.start(self._ask(strategy, move))
                     case Stop(why):
                         self.stop = why
 
@@ -147,7 +149,7 @@ class Navigator:
             self.frontier.offer(raising, raise_only=True)
 
     async def _ask(self, strategy: Strategy, wish: Search | Backlinks) -> None:
-        await self.discover(await self.errands.answer(wish), wish, None, strategy)
+        await self.discover(await self.tasks.answer(wish), wish, None, strategy)
 
 
 def note_name(strategy: type[Strategy], relevance_name: str) -> str:

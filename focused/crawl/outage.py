@@ -19,7 +19,7 @@ FIRST_PATIENCE = 5.0  # for a run that no host has answered yet: its user is sti
 GATEWAY_ERRORS = (502, 503, 504)  # how a proxy reports a dead network
 
 
-class Watch:
+class OutageDetector:
     def __init__(self, patience: float, delay: float, witnesses: Iterable[str] = ()) -> None:
         self.patience, self.delay = patience, delay
         self.witnesses = dict.fromkeys(witnesses, 0.0)  # origin and Crawl-delay, the latest last

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from cachetools import LRUCache
 
 from focused.core.frontier import Fate, Outcome
-from focused.core.reasons import PASSING, Reason
+from focused.core.reasons import TRANSIENT, Reason
 from focused.core.urls import canonical, host_of, origin_of
 from focused.storage.fetch import Fetch
 
@@ -45,12 +45,12 @@ class Pacer:
     def outcome(self, fetch: Fetch) -> Outcome:
         fetch.asked |= fetch.reason is Reason.DNS_ERROR  # the name server was, and the same back-off is due
         outcome = Outcome(Fate.DONE, fetch.entry, page=fetch.is_page, kept=fetch.reason is None)
-        outcome.free = not fetch.is_page and (fetch.reply is not None or fetch.reason in PASSING)
+        outcome.free = not fetch.is_page and (fetch.reply is not None or fetch.reason in TRANSIENT)
         outcome.relevance = fetch.judgement.relevance if fetch.judgement else None
         self._cool(fetch, outcome)
         if fetch.reason is Reason.REDIRECT:
             self._redirect(fetch, outcome)
-        elif fetch.reason in PASSING and not fetch.is_page:
+        elif fetch.reason in TRANSIENT and not fetch.is_page:
             self._retry(fetch, outcome)
         elif fetch.reason is Reason.INTERNAL_ERROR:
             outcome.fate = Fate.LATER  # the code may be mended by then
@@ -103,12 +103,12 @@ class Pacer:
         host = host_of(fetch.entry.url)
         if not (health := self._health.get(host)):
             health = self._health[host] = Health()
-        if fetch.reason not in PASSING and fetch.reason not in REFUSALS:
+        if fetch.reason not in TRANSIENT and fetch.reason not in REFUSALS:
             health.pages, health.failures, health.failed_links = health.pages + fetch.is_page, 0, 0
             return
         health.failures += 1
         health.failed_links += outcome.fate is not Fate.AGAIN
-        if fetch.reason in PASSING:
+        if fetch.reason in TRANSIENT:
             outcome.wait = max(outcome.wait, min(self.delay * 2 ** min(health.failures, 16), LONGEST_BACK_OFF))
         if health.failed_links >= FAILING_RUN + min(health.pages, 40):
             refuses = fetch.reason in REFUSALS

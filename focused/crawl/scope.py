@@ -1,9 +1,9 @@
 """May this URL be fetched at all? Asked of each new link, and again when its turn comes."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
+from focused.core.config import Config
 from focused.core.entry import Entry
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import hostname_of, is_social_action, is_under, media_kind
@@ -15,15 +15,15 @@ Rule = Callable[[Entry], Refused | None]
 
 
 class Scope:
-    def __init__(self, job: Job, config: Mapping[str, Any], max_depth: int, traps: Traps) -> None:
+    def __init__(self, job: Job, config: Config, max_depth: int, traps: Traps) -> None:
         self.domains, self.max_depth = job.domains, max_depth
-        self.excluded = [domain_of(name, "FOCUSED_EXCLUDE_DOMAINS") for name in config["FOCUSED_EXCLUDE_DOMAINS"]]
+        self.excluded = [domain_of(name, "FOCUSED_EXCLUDE_DOMAINS") for name in config.exclude_domains]
         self.excluded += job.purged
-        self.allow = [re.compile(pattern) for pattern in config["FOCUSED_ALLOW"]]
-        self.deny = [re.compile(pattern) for pattern in config["FOCUSED_DENY"]]
-        self.media = config["FOCUSED_MEDIA"]
-        named = (job.named_hosts, job.domains) if config["FOCUSED_TRUST_SEEDS"] else ([], [])
-        self.guard = Guard(*named, allow_all=config["FOCUSED_ALLOW_PRIVATE"])
+        self.allow = [re.compile(pattern) for pattern in config.allow]
+        self.deny = [re.compile(pattern) for pattern in config.deny]
+        self.media = config.media
+        named = (job.named_hosts, job.domains) if config.trust_seeds else ([], [])
+        self.guard = Guard(*named, allow_all=config.allow_private)
         # When this differs on a resume, the links that were refused are judged again.
         self.signature = [job.domains, job.countries, job.named_hosts, max_depth, self.excluded, self.media]
         self.signature += [config[f"FOCUSED_{name}"] for name in ("ALLOW", "DENY", "ALLOW_PRIVATE", "TRUST_SEEDS")]

@@ -7,22 +7,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scrapy.settings import BaseSettings
-
 from focused.core.chromium import find_browser
-from focused.core.config import read_config
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
+from focused.core.identity import user_agent
 from focused.core.urls import hostname_of, is_public_suffix
-from focused.crawl.background import Errands
+from focused.crawl.background import BackgroundTasks
 from focused.crawl.factories import load_relevance, load_strategies, strategy_class
 from focused.crawl.intake import Intake
 from focused.crawl.loop import Crawl
 from focused.crawl.navigator import Navigator
-from focused.crawl.outage import WITNESSES, Watch
+from focused.crawl.outage import WITNESSES, OutageDetector
 from focused.crawl.pacing import Pacer
 from focused.crawl.scope import Scope
-from focused.crawl.start import came_to_nothing, given_seeds, sow
+from focused.crawl.start import came_to_nothing, given_seeds, inject_seeds
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL
@@ -50,32 +49,32 @@ LASTING_SETTINGS = (
 )
 
 
-def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], settings: BaseSettings) -> Crawl:
+def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], config: Config) -> Crawl:
     check_names(arguments)
-    config, fields = read_config(settings), read_fields(arguments)
+    fields = read_fields(arguments)
     if not fields.get("topic"):
         raise Mistake(f'the topic argument is missing; try: scrapy crawl {spider} -a topic="coral reefs"')
-    topic = load_topic(fields["topic"], config["FOCUSED_TAXONOMY"])
+    topic = load_topic(fields["topic"], config.taxonomy)
     seeds = given_seeds(arguments.get("seeds"), topic)
     check_tools(config)
-    strategy = strategy_class(config["FOCUSED_STRATEGY"] or strategy)
+    strategy = strategy_class(config.strategy or strategy)
     fields["strategy"] = f"{strategy.__module__}.{strategy.__qualname__}"
-    folder = folder_for(arguments.get("out"), topic.name, spider, config["FOCUSED_CRAWLS_DIR"])
+    folder = folder_for(arguments.get("out"), topic.name, spider, config.crawls_dir)
     is_new = not (folder / DATABASE).exists()
     worker = worker_for(folder, arguments.get("out"), config)
-    store = worker.store if worker else Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
+    store = worker.store if worker else Store(folder, config.warc, config.warc_max_bytes)
     try:
         conclude(store)
         job = _job(store, spider, topic, fields, seeds)
         _warn_of_changes(store, job, config)
-        rules = rules_for(job, config, settings)
+        rules = rules_for(job, config)
         frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
         if (run := read_meta(store.db, "run")) and not run["ending"] and isinstance(frontier, SqliteFrontier):
             frontier.hosts.cool_after_kill(run["updated_at"] + 2 * INTERVAL)
-        crawl: Crawl = assemble(job, topic, strategy, store, frontier, settings)
-        sow(crawl, seeds)
+        crawl: Crawl = assemble(job, topic, strategy, store, frontier, config)
+        inject_seeds(crawl, seeds)
         write_meta(store.db, "job", asdict(job))
-        write_meta(store.db, "settings", {name: config.get(name, settings[name]) for name in LASTING_SETTINGS})
+        write_meta(store.db, "settings", {name: config[name] for name in LASTING_SETTINGS})
         write_meta(store.db, "topic", asdict(topic))
         crawl.commit()
     except BaseException:
@@ -86,17 +85,17 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], sett
     return crawl
 
 
-def check_tools(config: Mapping[str, Any]) -> None:
-    if config["FOCUSED_EXTRACTOR"] == "trafilatura" and not find_spec("trafilatura"):
+def check_tools(config: Config) -> None:
+    if config.extractor == "trafilatura" and not find_spec("trafilatura"):
         raise Mistake('FOCUSED_EXTRACTOR is trafilatura, which needs its extra: pip install ".[trafilatura]"')
-    if config["FOCUSED_RENDER"] != "never":
-        find_browser(config["FOCUSED_BROWSER"])
-    if config["FOCUSED_FORM_CLASSIFIER"]:
-        load_classifier(config["FOCUSED_FORM_CLASSIFIER"])
-    if config["FOCUSED_GEOIP_DB"]:
+    if config.render != "never":
+        find_browser(config.browser)
+    if config.form_classifier:
+        load_classifier(config.form_classifier)
+    if config.geoip_db:
         from focused.documents.countries.geoip import open_database
 
-        if database := open_database(config["FOCUSED_GEOIP_DB"]):
+        if database := open_database(config.geoip_db):
             database.close()
 
 
@@ -119,7 +118,7 @@ def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], see
     return job
 
 
-def _warn_of_changes(store: Store, job: Job, config: Mapping[str, Any]) -> None:
+def _warn_of_changes(store: Store, job: Job, config: Config) -> None:
     earlier = (read_meta(store.db, "job") or {}) | (read_meta(store.db, "settings") or {})
     now = {"countries": job.countries, "languages": job.languages, **{name: config[name] for name in JUDGING_SETTINGS}}
     if changed := [name for name, value in now.items() if earlier.get(name, value) != value]:
@@ -130,16 +129,16 @@ def _warn_of_changes(store: Store, job: Job, config: Mapping[str, Any]) -> None:
         )
 
 
-def rules_for(job: Job, config: Mapping[str, Any], settings: BaseSettings) -> Rules:
+def rules_for(job: Job, config: Config) -> Rules:
     return Rules(
         max_pages=job.max_pages,
         max_kept=job.max_kept,
-        delay=0.0 if job.replay else settings.getfloat("DOWNLOAD_DELAY"),
-        per_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
-        host_cap=config["FOCUSED_MAX_PAGES_PER_HOST"],
-        site_cap=config["FOCUSED_MAX_PAGES_PER_SITE"],
-        site_share=config["FOCUSED_SITE_SHARE"] if job.searched else 0.0,
-        patience=config["FOCUSED_PATIENCE"],
+        delay=0.0 if job.replay else config.download_delay,
+        per_host=config.concurrent_requests_per_domain,
+        host_cap=config.max_pages_per_host,
+        site_cap=config.max_pages_per_site,
+        site_share=config.site_share if job.searched else 0.0,
+        patience=config.patience,
     )
 
 
@@ -149,43 +148,42 @@ def assemble(
     strategy: object,
     store: Store,
     frontier: Frontier,
-    settings: BaseSettings,
+    config: Config,
     kind: type[Loop] = Crawl,  # type: ignore[assignment]
 ) -> Loop:
     """Put the parts together, each with what it had learnt, and give what failed in an earlier run another try."""
-    config = read_config(settings)
-    rules = rules_for(job, config, settings)
+    rules = rules_for(job, config)
     language = job.languages[0] if job.languages else topic.language
-    searcher = _searcher(job, config, settings["USER_AGENT"], store.folder, language)
+    searcher = _searcher(job, config, user_agent(config), store.folder, language)
     traps = Traps(frontier.load("traps") or ())
-    scope = Scope(job, config, settings.getint("DEPTH_LIMIT"), traps)
-    intake, errands = Intake(frontier, scope, store), Errands(searcher, store)
-    relevance = load_relevance(topic, config, language, settings)
+    scope = Scope(job, config, config.depth_limit, traps)
+    intake, tasks = Intake(frontier, scope, store), BackgroundTasks(searcher, store)
+    relevance = load_relevance(topic, config, language)
     context = Context(topic, relevance, config, job.max_pages, searcher.available)
-    navigator = Navigator(relevance, load_strategies(strategy, context, job.searched), intake, errands)
+    navigator = Navigator(relevance, load_strategies(strategy, context, job.searched), intake, tasks)
     frontier.revive(everything=True)
     if read_meta(store.db, "scope") != scope.signature:
         for entries in store.take_refusals():
             intake.add(entries)
         write_meta(store.db, "scope", scope.signature)
-    tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
-    hops = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
+    tries = 1 + config.retry_times * config.retry_enabled
+    hops = config.redirect_max_times * config.redirect_enabled
     return kind(
-        *(job, topic, config, rules, store, frontier, scope, traps, intake, navigator, errands),
-        pacer=Pacer(rules.delay, settings.getfloat("DOWNLOAD_DELAY_JITTER"), tries, hops),
-        watch=Watch(0 if job.replay else config["FOCUSED_OUTAGE_WAIT"], rules.delay, store.last_origins(WITNESSES)),
-        throttle=Throttle(settings.getint("CONCURRENT_REQUESTS"), config["FOCUSED_MAX_BYTES_PER_SECOND"]),
+        *(job, topic, config, rules, store, frontier, scope, traps, intake, navigator, tasks),
+        pacer=Pacer(rules.delay, config.download_delay_jitter, tries, hops),
+        outages=OutageDetector(0 if job.replay else config.outage_wait, rules.delay, store.last_origins(WITNESSES)),
+        throttle=Throttle(config.concurrent_requests, config.max_bytes_per_second),
         languages=_languages_to_keep(job, topic, config),
         free_before=frontier.tally().free,
     )
 
 
-def _searcher(job: Job, config: Mapping[str, Any], agent: str, folder: Path, language: str | None) -> Searcher:
+def _searcher(job: Job, config: Config, agent: str, folder: Path, language: str | None) -> Searcher:
     offline: dict[str, Any] = {"FOCUSED_SEARCH": []} if job.replay else {}
-    return Searcher({**config, **offline}, agent, folder / "searches", language, job.countries)
+    return Searcher(config | offline, agent, folder / "searches", language, job.countries)
 
 
-def _languages_to_keep(job: Job, topic: Topic, config: Mapping[str, Any]) -> list[str]:
+def _languages_to_keep(job: Job, topic: Topic, config: Config) -> list[str]:
     """A topic's own language says what its user reads, unless that is the web's common one or they asked for more."""
-    wants_many = job.countries or config["FOCUSED_ENCODER"] != "english"
+    wants_many = job.countries or config.encoder != "english"
     return job.languages or ([topic.language] if topic.language and topic.language != "en" and not wants_many else [])

@@ -24,7 +24,7 @@ def came_to_nothing(store: Store) -> bool:
     return bool(run and run["ending"] and not run["tally"]["pages"])
 
 
-def sow(crawl: Crawl, seeds: list[str]) -> None:
+def inject_seeds(crawl: Crawl, seeds: list[str]) -> None:
     """A resumed crawl takes further seeds, and looks for none."""
     job, again = crawl.job, came_to_nothing(crawl.store)
     earlier = read_meta(crawl.store.db, "job") or {}
@@ -42,14 +42,14 @@ def sow(crawl: Crawl, seeds: list[str]) -> None:
 
 
 def _found_seeds(crawl: Crawl) -> list[Entry]:
-    job, searcher = crawl.job, crawl.errands.searcher
+    job, searcher = crawl.job, crawl.tasks.searcher
     if job.replay:
         return [Entry(url, 1.0) for source in job.replay for url in _first_pages(source)]
     if not searcher.available:
         raise Mistake("there are no seeds, and FOCUSED_SEARCH is none; pass -a seeds=URL,URL or a file of them")
     from focused.seeds.detector import find_seeds
 
-    seeds = find_seeds(crawl.topic, crawl.navigator.relevance, searcher, crawl.config["FOCUSED_SEARCH_RESULTS"])
+    seeds = find_seeds(crawl.topic, crawl.navigator.relevance, searcher, crawl.config.search_results)
     return [Entry(seed.url, seed.score, anchor=seed.title) for seed in seeds]
 
 

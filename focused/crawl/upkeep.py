@@ -35,7 +35,7 @@ class Upkeep:
             await asyncio.sleep(INTERVAL)
 
     async def _tidy(self) -> None:
-        frontier, most = self.crawl.frontier, self.crawl.config["FOCUSED_MAX_WAITING"]
+        frontier, most = self.crawl.frontier, self.crawl.config.max_waiting
         self._watch_disk()
         frontier.revive()
         if frontier.tally().waiting > most:
@@ -43,7 +43,7 @@ class Upkeep:
         await self._take_marks()
 
     def _watch_disk(self) -> None:
-        folder, least = self.crawl.store.folder, self.crawl.config["FOCUSED_MIN_FREE_BYTES"]
+        folder, least = self.crawl.store.folder, self.crawl.config.min_free_bytes
         full = shutil.disk_usage(folder).free < least
         if full and not self.disk_full:
             logger.warning("Under %s MB are free for %s. The crawl pauses until there is room.", least >> 20, folder)

@@ -1,4 +1,4 @@
-"""A worker joins a shared crawl. Workers join one at a time, and the first keeps its turn until it has sown."""
+"""Workers join a shared crawl one at a time, and the others wait until the first has queued the seeds."""
 
 import json
 import logging
@@ -6,15 +6,16 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
 from focused.relevance.topics.topic import Topic
 from focused.storage.database import read_meta, write_meta
+from focused.storage.frontier.redis import require_redis
 from focused.storage.frontier.redis.codec import pack, unpack
 from focused.storage.job import Job
 from focused.storage.workers.folders import take_slot, worker_folders
@@ -33,33 +34,28 @@ SETTINGS = (
 _PATHS_IN_A_TOPIC = ("name", "seeds", "examples", "counterexamples")  # which may differ between machines
 
 
-def require_redis() -> None:
-    if not find_spec("redis"):
-        raise Mistake('FOCUSED_REDIS_URL needs the redis extra: pip install ".[redis]"')
-
-
-def worker_for(folder: Path, out: object, config: Mapping[str, Any]) -> "Worker | None":
+def worker_for(folder: Path, out: object, config: Config) -> "Worker | None":
     """None for a crawl that is not shared."""
-    return Worker(folder, out, config) if config["FOCUSED_REDIS_URL"] else None
+    return Worker(folder, out, config) if config.redis_url else None
 
 
 class Worker:
     """Its `store` holds the crawl's job as the others have it, so the crawl is set up as if it were resumed."""
 
-    def __init__(self, folder: Path, out: object, config: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path, out: object, config: Config) -> None:
         require_redis()
         from focused.storage.frontier.redis.connection import Connection
         from focused.storage.frontier.redis.server import connect
 
-        client = connect(config["FOCUSED_REDIS_URL"])
+        client = connect(config.redis_url)
         # Without `out`, machines may keep their crawls in different places.
         name = Path(os.path.normpath(str(out))).as_posix() if str(out or "").strip() else f"crawls/{folder.name}"
         self.folder, self.config = folder, config
         self.store, self.name = take_slot(folder, name, config)
         self.earlier = read_meta(self.store.db, "shared") or {}
         self.id = self.earlier.get("worker") or uuid4().hex[:12]
-        patience = config["FOCUSED_OUTAGE_WAIT"]
-        self.connection = Connection(client, self.name, self.id, config["FOCUSED_LEASE_SECONDS"], patience)
+        patience = config.outage_wait
+        self.connection = Connection(client, self.name, self.id, config.lease_seconds, patience)
         try:
             self._enter()
         except BaseException:
@@ -117,7 +113,7 @@ class Worker:
                 raise Mistake(f"the workers on {self.name} run with {what}; give the same, or stop them all first")
 
 
-def _terms(job: Job, topic: Topic, rules: Rules, config: Mapping[str, Any]) -> dict[str, Any]:
+def _terms(job: Job, topic: Topic, rules: Rules, config: Config) -> dict[str, Any]:
     terms = {name: getattr(job, field) for name, field in ARGUMENTS.items()}
     terms |= {name: getattr(rules, field) for name, field in RULES.items()}
     terms |= {f"FOCUSED_{name}": config[f"FOCUSED_{name}"] for name in SETTINGS}

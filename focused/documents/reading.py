@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from focused.core.config import Config
 from focused.core.document import MAX_ANCHOR, MAX_LINKS, Document, Link
+from focused.core.identity import robots_token
 from focused.core.reasons import Reason, Refused
 from focused.documents import kinds
 from focused.documents.html.limits import check_markup, is_ordinary
@@ -28,6 +30,16 @@ class Options:
     timeout: float = 120.0  # seconds for one file
     media: tuple[str, ...] = ()  # which of image, audio and video are wanted
     agent: str = "focused"  # the name that robots meta tags and headers may address
+
+
+def reading_options(config: Config) -> Options:
+    return Options(
+        extractor=config.extractor,
+        max_pages=config.document_max_pages,
+        timeout=config.document_timeout,
+        media=tuple(config.media),
+        agent=robots_token(config),
+    )
 
 
 _DEFAULTS = Options()

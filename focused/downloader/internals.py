@@ -1,4 +1,4 @@
-"""Every use of a private name of Scrapy or Twisted. `tests/downloader/test_internals.py` fails when one of them moves."""
+"""Every use of a private name of Scrapy or Twisted. A test fails when one of them moves."""
 
 from typing import Any
 

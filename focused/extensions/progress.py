@@ -24,7 +24,7 @@ SPEED_WINDOW = 40  # readings
 class Progress:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler, self.crawl = crawler, spider_of(crawler).crawl
-        self.shown = self.crawl.config["FOCUSED_PROGRESS"] and crawler.settings.getbool("LOG_ENABLED")
+        self.shown = self.crawl.config.progress and crawler.settings.getbool("LOG_ENABLED")
         self.log_file = crawler.settings.get("LOG_FILE")
         self.live = self.shown and sys.stderr.isatty()
         self.began = time.monotonic()

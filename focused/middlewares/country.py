@@ -8,7 +8,7 @@ from scrapy.http import Response
 
 from focused.core.reasons import Reason
 from focused.documents.countries.evidence import Evidence, summary
-from focused.documents.countries.filter import Border
+from focused.documents.countries.filter import CountryFilter
 from focused.documents.countries.geoip import behind_cdn, open_database
 from focused.middlewares.base import Middleware, fetch_of
 from focused.storage.fetch import Fetch
@@ -22,9 +22,9 @@ class CountryMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         job, config = self.crawl.job, self.crawl.config
-        self.border = Border(job.countries, self.crawl.frontier, job.named_hosts, config["FOCUSED_KEEP_THRESHOLD"])
-        self.database = open_database(config["FOCUSED_GEOIP_DB"])
-        self._explains = bool(job.countries or config["FOCUSED_GEOIP_DB"])
+        self.border = CountryFilter(job.countries, self.crawl.frontier, job.named_hosts, config.keep_threshold)
+        self.database = open_database(config.geoip_db)
+        self._explains = bool(job.countries or config.geoip_db)
         if job.countries:
             self.crawl.scope.rules.append(self.border.refusal)
         if self.database:

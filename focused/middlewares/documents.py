@@ -7,16 +7,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.core.identity import reading_options
 from focused.core.reasons import Refused
-from focused.documents.reading import is_quick, read
+from focused.documents.reading import is_quick, read, reading_options
 from focused.middlewares.base import Middleware, fetch_of
 
 
 class DocumentMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.options = reading_options(crawler.settings)
+        self.options = reading_options(self.crawl.config)
         self._threads = ThreadPoolExecutor(4, "documents")
 
     async def process_response(self, request: Request, response: Response) -> Response:

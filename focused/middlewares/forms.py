@@ -12,7 +12,7 @@ from focused.middlewares.base import Middleware, fetch_of
 class FormsMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.finder = FormFinder(load_classifier(self.crawl.config["FOCUSED_FORM_CLASSIFIER"]))
+        self.finder = FormFinder(load_classifier(self.crawl.config.form_classifier))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (fetch := fetch_of(request)) and fetch.document:

@@ -11,11 +11,10 @@ from scrapy.http import HtmlResponse, Response
 from focused.core.chromium import find_browser
 from focused.core.document import Document, Link
 from focused.core.errors import Failure
-from focused.core.identity import reading_options
 from focused.core.reasons import Refused
 from focused.core.urls import host_of
 from focused.documents.kinds import HTML
-from focused.documents.reading import read
+from focused.documents.reading import read, reading_options
 from focused.downloader.browser.habits import next_streak, wants_rendering
 from focused.middlewares.base import Middleware, fetch_of
 from focused.storage.fetch import Fetch
@@ -26,13 +25,13 @@ logger = logging.getLogger(__name__)
 class RenderingMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.mode = self.crawl.config["FOCUSED_RENDER"]
+        self.mode = self.crawl.config.render
         if self.mode == "never":
             raise NotConfigured
         from focused.downloader.browser.renderer import Renderer
 
-        self.renderer = Renderer(crawler, find_browser(self.crawl.config["FOCUSED_BROWSER"]))
-        self.options = reading_options(crawler.settings)
+        self.renderer = Renderer(crawler, find_browser(self.crawl.config.browser))
+        self.options = reading_options(self.crawl.config)
         crawler.signals.connect(self.renderer.close, signals.engine_stopped)
 
     async def process_response(self, request: Request, response: Response) -> Response:

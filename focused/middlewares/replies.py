@@ -50,7 +50,7 @@ class ReplyMiddleware(Middleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.media = tuple(self.crawl.config["FOCUSED_MEDIA"])
+        self.media = tuple(self.crawl.config.media)
         crawler.signals.connect(self._stop_unwanted, signals.headers_received)
         if self.crawl.throttle.bytes_per_second:
             crawler.signals.connect(self._count, signals.bytes_received)

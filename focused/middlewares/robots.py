@@ -11,11 +11,11 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from focused.core.identity import robots_token
 from focused.core.reasons import NO_ANSWER, Reason, Refused
 from focused.core.urls import canonical, origin_of, twins_of
+from focused.downloader import SLOT
 from focused.downloader.errors import refusal_for
 from focused.downloader.robots import Robots, is_unreachable, rules_text
 from focused.middlewares.base import Middleware, fetch_of
 from focused.middlewares.replies import reply_of, retry_after
-from focused.spiders.base import SLOT
 from focused.storage.fetch import Fetch, Postponed
 
 FRESH_FOR = 24 * 3600.0
@@ -27,9 +27,9 @@ _LASTING = (Reason.BAD_CERTIFICATE, Reason.TLS_ERROR, Reason.PRIVATE_ADDRESS)
 class RobotsMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+        if not self.crawl.config.robotstxt_obey:
             raise NotConfigured
-        self.token = robots_token(crawler.settings)
+        self.token = robots_token(self.crawl.config)
         self._parsed: LRUCache[str, tuple[float, Robots, int]] = LRUCache(CACHED_CHARACTERS, lambda copy: copy[2])
         self._barred: TTLCache[str, tuple[Reason, str]] = TTLCache(10_000, 600)  # by a failure that will not pass soon
         self._silent: TTLCache[str, None] = TTLCache(10_000, 600)

@@ -6,8 +6,8 @@ from scrapy.exceptions import NotConfigured
 
 from focused.core.urls import origin_of
 from focused.documents.reservations import PATH, reserved_by
+from focused.downloader import SLOT
 from focused.middlewares.base import Middleware, fetch_of
-from focused.spiders.base import SLOT
 from focused.storage.fetch import Postponed
 
 MAX_BYTES = 256 * 1024
@@ -16,7 +16,7 @@ MAX_BYTES = 256 * 1024
 class TdmRepMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.crawl.config["FOCUSED_TDMREP"]:
+        if not self.crawl.config.tdmrep:
             raise NotConfigured
 
     async def process_request(self, request: Request) -> None:

@@ -31,7 +31,7 @@ class IndexPipeline:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         crawl = spider_of(crawler).crawl
-        if not crawl.config["FOCUSED_INDEX"]:
+        if not crawl.config.index:
             raise NotConfigured
         pipeline = cls(crawl.store.folder)
         # This signal comes after the crawl's last commit, and `close_spider` before it.

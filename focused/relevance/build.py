@@ -2,11 +2,11 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import regex
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.core.errors import Failure, Mistake
 from focused.relevance.base import Relevance
@@ -21,14 +21,14 @@ logger = logging.getLogger(__name__)
 
 def build_relevance(
     topic: Topic,
-    settings: Mapping[str, Any],
+    settings: Config,
     language: str | None = None,
     examples: Sequence[Document] = (),
     counterexamples: Sequence[Document] = (),
 ) -> Relevance:
     """`language` is that of the pages that the user asked for. It is the topic's too, unless that is known."""
     spoken = topic.language or (None if language in topic.translations else language)
-    model = _semantic(topic, settings, spoken) if settings["FOCUSED_RELEVANCE"] == "semantic" else None
+    model = _semantic(topic, settings, spoken) if settings.relevance == "semantic" else None
     model = model or Model(topic, settings, spoken)
     if model.name == "lexical" and not model.words.size:
         raise Mistake(f"the topic {topic.description!r} has only numbers and very common words; add a telling word")
@@ -38,8 +38,8 @@ def build_relevance(
     return with_translations(model, topic, settings)
 
 
-def _semantic(topic: Topic, settings: Mapping[str, Any], language: str | None) -> Model | None:
-    name = settings["FOCUSED_ENCODER"]
+def _semantic(topic: Topic, settings: Config, language: str | None) -> Model | None:
+    name = settings.encoder
     foreign = language != "en" if language else not regex.search(r"\p{Latin}|^\P{L}*$", topic.description)
     try:
         # The English encoder is not even downloaded for a topic that it cannot read.

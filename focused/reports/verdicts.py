@@ -4,8 +4,8 @@ import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.core.errors import Mistake
 from focused.core.seedlists import urls_in
@@ -25,7 +25,7 @@ _WRONG = "wrong no n false 0 0.0 -1 - off bad irrelevant negative drop falsch fa
 _VERDICTS = dict.fromkeys(_RIGHT.split(), True) | dict.fromkeys(_WRONG.split(), False)
 
 
-def train_from_marks(folder: Path, settings: Mapping[str, Any]) -> str:
+def train_from_marks(folder: Path, settings: Config) -> str:
     """Train on a crawl's marks, save the classifier in its folder, and return the report. Too few is a `Mistake`."""
     from focused.relevance.classifier.card import report, save
     from focused.relevance.classifier.training import train

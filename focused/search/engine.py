@@ -7,9 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scrapy.settings import BaseSettings
-
-from focused.core.config import read_config
+from focused.core.config import Config
 from focused.core.identity import user_agent
 from focused.documents.language import detect
 from focused.search.fetcher import Fetcher
@@ -36,10 +34,10 @@ class Reply:
 
 
 class Engine:
-    def __init__(self, settings: BaseSettings) -> None:
-        self.settings, self.config = settings, read_config(settings)
+    def __init__(self, config: Config) -> None:
+        self.config = config
         self.library = Library(self.config)
-        self.can_search_web = bool(self.config["FOCUSED_SEARCH"])
+        self.can_search_web = bool(self.config.search)
 
     def from_crawls(
         self,
@@ -70,9 +68,9 @@ class Engine:
 
     def live_search(self, question: Question, fetcher: Fetcher | None = None) -> LiveSearch:
         """Whoever asks for it must `run` it."""
-        searcher = Searcher(self.config, user_agent(self.settings), language=detect(question.query.text))
-        limit = self.config["FOCUSED_SEARCH_RESULTS"]
-        return LiveSearch(question, limit, searcher, fetcher or Fetcher(self.settings), self.library.ranker)
+        searcher = Searcher(self.config, user_agent(self.config), language=detect(question.query.text))
+        limit = self.config.search_results
+        return LiveSearch(question, limit, searcher, fetcher or Fetcher(self.config), self.library.ranker)
 
     def log_live_search(self, search: LiveSearch, log: QueryLog) -> None:
         """With all its hits, so that later filters and pages need no fetch either."""

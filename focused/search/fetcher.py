@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from scrapy.settings import BaseSettings
-
+from focused.core.config import Config
 from focused.crawl.child import child_command, fetching_settings
 from focused.reports.why import Explanation, explain
 from focused.storage.index.indexer import page_of
@@ -20,7 +19,7 @@ from focused.storage.reader import CrawlFolder
 class Fetcher:
     """It serves one search. It starts at once and then waits, so it may be made well ahead."""
 
-    def __init__(self, settings: BaseSettings) -> None:
+    def __init__(self, config: Config) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="focused-", ignore_cleanup_errors=True)
         # In a session of its own, Ctrl-C reaches only this process, which then ends the child.
         self.process = subprocess.Popen(
@@ -30,7 +29,7 @@ class Fetcher:
             env=child_command()[1],
             start_new_session=True,
         )
-        self.send([self._scratch.name, fetching_settings(settings)])
+        self.send([self._scratch.name, fetching_settings(config)])
 
     def send(self, message: list[Any]) -> None:
         """Links with their scores. An empty list says that no more will come."""

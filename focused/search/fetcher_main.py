@@ -62,7 +62,7 @@ def listen(spider: LiveSpider) -> None:
             spider.crawl.intake.add(entries)
             spider.crawl.wake()
 
-    spider.crawl.errands.start(take_more())
+    spider.crawl.tasks.start(take_more())
 
 
 def main() -> None:
@@ -73,9 +73,9 @@ def main() -> None:
     process = AsyncCrawlerProcess(settings)
     # No host is named in the job, so the address guard holds for every link.
     job, store = Job(LiveSpider.name, max_pages=MOST_PAGES), Store(Path(folder), warc="none")
-    frontier = SqliteFrontier(store.db, rules_for(job, read_config(settings), settings))
+    frontier = SqliteFrontier(store.db, rules_for(job, read_config(settings)))
     topic = Topic("any page", "any page")
-    crawl: Crawl = assemble(job, topic, SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, settings)
+    crawl: Crawl = assemble(job, topic, SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, read_config(settings))
     crawler = process.create_crawler(LiveSpider)
     crawler.signals.connect(listen, signals.spider_opened)
     process.crawl(crawler, crawl=crawl)

@@ -4,12 +4,13 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.search.catalogue import Counts
 from focused.search.highlight import Highlighter
@@ -52,8 +53,8 @@ class Found(NamedTuple):
 
 
 class Library:
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        self.groups, self.ranker = config["FOCUSED_SOURCE_GROUPS"], Ranker(config)
+    def __init__(self, config: Config) -> None:
+        self.groups, self.ranker = config.source_groups, Ranker(config)
         self._indexes: dict[Path, Index] = {}
         self._left_out: set[Path] = set()
         self._opening = threading.Lock()

@@ -3,15 +3,15 @@
 import logging
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
 
+from focused.core.config import Config
 from focused.core.errors import Failure
 from focused.core.words import stems, terms
 from focused.relevance.base import Vectors
@@ -38,17 +38,17 @@ class Candidate:
 class Ranker:
     """Any thread may use it. The encoder takes part where it has been downloaded; a search never fetches it."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Config) -> None:
         self._config = config
         self._vectors: LRUCache[tuple[bool, str], Vectors] = LRUCache(20_000)
         self._turn = threading.Lock()
 
     @cached_property
     def encoder(self) -> Encoder | None:
-        if self._config["FOCUSED_RELEVANCE"] != "semantic":
+        if self._config.relevance != "semantic":
             return None
         try:
-            encoder = load_encoder(self._config["FOCUSED_ENCODER"], download=False)
+            encoder = load_encoder(self._config.encoder, download=False)
             encoder.encode(["ready"])
         except Failure as failure:
             logger.warning("Results are ranked by their words alone: %s", failure)

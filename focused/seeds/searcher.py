@@ -5,12 +5,12 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
 
+from focused.core.config import Config
 from focused.core.document import Link
 from focused.core.errors import Failure
 from focused.core.terminal import printable
@@ -24,7 +24,7 @@ from focused.seeds.providers.searxng import Searxng
 from focused.seeds.providers.wikipedia import Wikipedia
 from focused.seeds.queries import in_country, plain
 
-PROVIDERS: dict[str, Callable[[Mapping[str, Any], Client], Provider]] = {
+PROVIDERS: dict[str, Callable[[Config, Client], Provider]] = {
     "wikipedia": Wikipedia,
     "searxng": Searxng,
     "brave": Brave,
@@ -49,16 +49,14 @@ class Searcher:
 
     def __init__(
         self,
-        settings: Mapping[str, Any],
+        settings: Config,
         user_agent: str,
         cache: Path | None = None,
         language: str | None = None,
         countries: Sequence[str] = (),
     ) -> None:
         self._client = Client(user_agent)
-        self._providers = [
-            PROVIDERS[name](settings, self._client) for name in dict.fromkeys(settings["FOCUSED_SEARCH"])
-        ]
+        self._providers = [PROVIDERS[name](settings, self._client) for name in dict.fromkeys(settings.search)]
         self._cache = Cache(cache) if cache else None
         code = re.match(r"[a-z]{2,3}(?![a-z])", (language or "").lower())
         self.language = code[0] if code else None

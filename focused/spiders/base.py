@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
+from focused.addon import wire
+from focused.core.config import Config, read_config
 from focused.core.reasons import Reason, Refused
+from focused.downloader import SLOT
 from focused.downloader.errors import refusal_for
 from focused.items import PageItem
 from focused.storage.fetch import Fetch, Postponed
@@ -22,29 +24,26 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-SLOT = "focused"  # a download slot with no delay of its own: politeness is the scheduler's
-
 
 class FocusedSpider(Spider):
     """A subclass names its `strategy`, and may write `parse` to get items of its own from each page on topic."""
 
     strategy: ClassVar[object] = "focused.strategies.shark.Shark"  # a Strategy class, or its import path
+    is_focused = True  # the add-on leaves other spiders alone
     crawl: "Crawl"
 
     @classmethod
-    def prepare(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> "Crawl":
+    def prepare(cls, config: Config, arguments: Mapping[str, Any]) -> "Crawl":
         """Check the arguments, open the folder, load the models and find the seeds. It blocks."""
         from focused.crawl.setup import open_crawl
 
-        return open_crawl(cls.name, cls.strategy, arguments, settings)
+        return open_crawl(cls.name, cls.strategy, arguments, config)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         """Our `crawl` command prepares first, and passes the result as `crawl`."""
-        from focused.addon import Addon
-
-        Addon(crawler).update_settings(crawler.settings)
-        prepared = kwargs.pop("crawl", None) or cls.prepare(crawler.settings, kwargs)
+        wire(crawler.settings)
+        prepared = kwargs.pop("crawl", None) or cls.prepare(read_config(crawler.settings), kwargs)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.crawl = prepared
         return spider

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.settings import BaseSettings
 
+from focused.core.config import Config
 from focused.spiders.base import FocusedSpider
 from focused.storage.fetch import Fetch
 
@@ -18,10 +18,10 @@ class RecrawlSpider(FocusedSpider):
     crawl: "Recrawl"
 
     @classmethod
-    def prepare(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> "Recrawl":
+    def prepare(cls, config: Config, arguments: Mapping[str, Any]) -> "Recrawl":
         from focused.crawl.recrawl.setup import open_recrawl
 
-        return open_recrawl(arguments, settings)
+        return open_recrawl(arguments, config)
 
     def request_for(self, fetch: Fetch) -> Request:
         request = super().request_for(fetch)

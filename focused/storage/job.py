@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from focused.core.config import listed, number
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.urls import canonical, hostname_of, is_public_suffix
 from focused.core.userfiles import user_path
+from focused.core.values import listed, number
 from focused.storage.warc import is_warc, scan
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")

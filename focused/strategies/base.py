@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from focused.core.config import Config
 from focused.core.document import Document, Link
 from focused.core.entry import Entry, Evidence
 from focused.core.reasons import Reason
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 class Context:
     topic: Topic
     relevance: Relevance
-    settings: Mapping[str, Any]  # every FOCUSED_* setting, by its full name
+    settings: Config  # every FOCUSED_* setting, by its full name
     budget: int  # max_pages
     can_search: bool  # whether `Search` and `Backlinks` reach a provider
 

@@ -13,10 +13,10 @@ class Fish(Strategy):
     """A page is relevant or it is not, and only its first few links are favoured."""
 
     def visit(self, page: Page) -> Iterable[Move]:
-        width = self.context.settings["FOCUSED_FISH_WIDTH"]
+        width = self.context.settings.fish_width
         favoured, score = (1.5 * width, 1.0) if page.judgement.follow else (width, 0.5)
         score -= TIE_BREAK * (1 - page.judgement.relevance)
-        depth = child_depth(page, self.context.settings["FOCUSED_FISH_DEPTH"])
+        depth = child_depth(page, self.context.settings.fish_depth)
         for position, link in enumerate(sorted(page.links, key=lambda link: not link.in_main)):
             if offer := better_offer(page, link, score if position < favoured else 0.0, {"depth": depth}):
                 yield offer

@@ -144,7 +144,7 @@ class Genetic(Strategy):
         self.searching = True
         lexicon = self._lexicon() or {self.context.topic.name: 1.0}
         words = self._dice(f"mutation {self.rescues}").choices(list(lexicon), list(lexicon.values()), k=MUTATION_WORDS)
-        return [Search(" ".join(dict.fromkeys(words)), self.context.settings["FOCUSED_SEARCH_RESULTS"])]
+        return [Search(" ".join(dict.fromkeys(words)), self.context.settings.search_results)]
 
     def _lexicon(self) -> dict[str, float]:
         words = islice(self.context.relevance.lexicon().items(), LEXICON_WORDS)
@@ -152,7 +152,7 @@ class Genetic(Strategy):
 
     def _dice(self, purpose: str) -> Random:
         """Chance that depends only on the seed and on how far the crawl has come, so a resume throws the same."""
-        seed = self.context.settings["FOCUSED_RANDOM_SEED"]
+        seed = self.context.settings.random_seed
         return Random(f"{seed} {self.current.number} {len(self.current.fitness)} {purpose}")
 
     def _setting(self, name: str) -> Any:

@@ -12,10 +12,10 @@ ANCHOR_MATCH = 0.5  # the similarity from which an anchor needs no support from 
 class Shark(Strategy):
     def visit(self, page: Page) -> Iterable[Move]:
         settings, similarities = self.context.settings, self.context.relevance.similarities
-        beta, gamma = settings["FOCUSED_SHARK_ANCHOR_WEIGHT"], settings["FOCUSED_SHARK_INHERITED_WEIGHT"]
+        beta, gamma = settings.shark_anchor_weight, settings.shark_inherited_weight
         passed_on = page.judgement.relevance if page.judgement.follow else page.entry.evidence.get("inherited", 0.0)
-        inherited = settings["FOCUSED_SHARK_DECAY"] * passed_on
-        evidence = {"depth": child_depth(page, settings["FOCUSED_FISH_DEPTH"]), "inherited": inherited}
+        inherited = settings.shark_decay * passed_on
+        evidence = {"depth": child_depth(page, settings.fish_depth), "inherited": inherited}
         anchors = similarities([link_words(link.anchor, link.url) for link in page.links])
         contexts = similarities([f"{link.heading} {link.context}" for link in page.links])
         for link, anchor, context in zip(page.links, anchors, contexts, strict=True):

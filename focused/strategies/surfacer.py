@@ -30,7 +30,7 @@ FINAL = frozenset({Reason.ROBOTS, Reason.OFF_DOMAIN, Reason.PRIVATE_ADDRESS, Rea
 class Surfacer(Strategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.queries: int = context.settings["FOCUSED_SURFACE_QUERIES"]
+        self.queries: int = context.settings.surface_queries
         self.active: list[Probe] = []
         self.held: LRUCache[int, tuple[str, Probe]] = LRUCache(MAX_HELD)  # with its site, by the form's key
         self.begun: LRUCache[int, None] = LRUCache(REMEMBERED)
@@ -115,7 +115,7 @@ class Surfacer(Strategy):
         return Offer(probe.url, QUERY_SCORE * self._worth(probe), anchor=probe.label)
 
     def _worth(self, probe: Probe) -> float:
-        return 1.0 if probe.relevance >= self.context.settings["FOCUSED_FOLLOW_THRESHOLD"] else OFF_TOPIC
+        return 1.0 if probe.relevance >= self.context.settings.follow_threshold else OFF_TOPIC
 
     def _waiting_for(self, entry: Entry) -> Probe | None:
         for probe in self.active:

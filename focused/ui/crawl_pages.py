@@ -9,10 +9,10 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from focused.core.config import number
 from focused.core.errors import Mistake
 from focused.core.reasons import Reason
 from focused.core.seedlists import url_of
+from focused.core.values import number
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.taxonomy import Taxonomy
 from focused.reports.why import explain
@@ -47,7 +47,7 @@ def index() -> Response | tuple[str, int]:
             return redirect(url_for("crawls.watch", name=site().runner.start(request.form)), 303)
         except Mistake as mistake:
             error = str(mistake)
-    crawls, topics = overviews(), Taxonomy.load(site().config["FOCUSED_TAXONOMY"]).names()
+    crawls, topics = overviews(), Taxonomy.load(site().config.taxonomy).names()
     poll = 2 * POLL * any(crawl.running for crawl in crawls)
     page = render_template("crawls.html", crawls=crawls, topics=topics, spiders=SPIDERS, error=error, poll=poll)
     return page, 400 if error else 200

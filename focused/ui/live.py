@@ -81,7 +81,7 @@ class LiveSearches:
     def _replace_spare(self) -> None:
         with self._turn:
             if self._keeps_a_spare and not self._spare:
-                self._spare = Fetcher(self._engine.settings)
+                self._spare = Fetcher(self._engine.config)
 
     def _run(self, search: LiveSearch, log: QueryLog) -> None:
         search.run()

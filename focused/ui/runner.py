@@ -12,8 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
-
+from focused.core.config import Config
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.seedlists import urls_in
 from focused.crawl.child import child_command
@@ -58,8 +57,8 @@ class Child:
 
 
 class Runner:
-    def __init__(self, root: Path, settings: BaseSettings) -> None:
-        self._root, self._settings, self._turn = root, settings, threading.Lock()
+    def __init__(self, root: Path, config: Config) -> None:
+        self._root, self._config, self._turn = root, config, threading.Lock()
         self._scratch = tempfile.TemporaryDirectory(prefix="focused-")
         self.children: dict[str, Child] = {}
 
@@ -72,7 +71,7 @@ class Runner:
         spider, words = form.get("spider", "shark"), _topic_words(form.get("topic", ""))
         if spider not in SPIDERS:
             raise Mistake(f"unknown strategy {spider[:40]!r}; {did_you_mean(spider, SPIDERS)}")
-        topic = load_topic(words, self._settings.get("FOCUSED_TAXONOMY", "bundled"))
+        topic = load_topic(words, self._config.taxonomy)
         arguments = {"topic": words, **_checked(form, "max_pages", "country", "language", "domains")}
         name = f"{topic.name} demo" if form.get("demo") else topic.name
         if form.get("demo"):
@@ -113,8 +112,8 @@ class Runner:
         self._scratch.cleanup()
 
     def _launch(self, folder: Path, spider: str, arguments: dict[str, str], settings: dict[str, str]) -> None:
-        typed = (name for name in self._settings if self._settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"])
-        settings = {str(name): self._settings[name] for name in typed if not str(name).startswith("LOG_")} | settings
+        given = {name: value for name, value in self._config.given.items() if not name.startswith("LOG_")}
+        settings = {name: ",".join(v) if isinstance(v, list) else v for name, v in given.items()} | settings
         settings["FOCUSED_REDIS_URL"] = ""  # the dashboard watches one folder, not a crawl of workers
         if (folder / FROM_A_PAGE).exists():
             settings["FOCUSED_TRUST_SEEDS"] = "False"

@@ -6,8 +6,8 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from focused.core.config import number
 from focused.core.errors import Failure
+from focused.core.values import number
 from focused.search.engine import Reply
 from focused.search.highlight import Highlighter
 from focused.search.library import MAX_RESULTS, Question
@@ -78,7 +78,7 @@ def _question() -> Question:
     return Question(
         Query.parse(args.get("q", "")),
         profession_of(user.profession) if user and personal else None,
-        Filters.parse(args, site().config["FOCUSED_SOURCE_GROUPS"]),
+        Filters.parse(args, site().config.source_groups),
         any_term=bool(args.get("any")),
         page=number("page", args.get("page", 1), int, 1),
     )

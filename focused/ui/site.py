@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import cast
 
 from flask import abort, current_app, g
-from scrapy.settings import BaseSettings
 
+from focused.core.config import Config
 from focused.core.userfiles import user_path
 from focused.search.accounts import Accounts, User
 from focused.search.engine import Engine
@@ -23,14 +23,14 @@ from focused.ui.trainer import Trainer
 
 
 class Site:
-    def __init__(self, settings: BaseSettings, exposure: Exposure, more_folders: Sequence[Path] = ()) -> None:
-        self.exposure, self.engine, self._more_folders = exposure, Engine(settings), more_folders
+    def __init__(self, config: Config, exposure: Exposure, more_folders: Sequence[Path] = ()) -> None:
+        self.exposure, self.engine, self._more_folders = exposure, Engine(config), more_folders
         self.config = self.engine.config
-        self.root = user_path(self.config["FOCUSED_CRAWLS_DIR"])
+        self.root = user_path(self.config.crawls_dir)
         self.people = People(self.root)
         self.accounts, self.secret, self.attempts = Accounts(self.people), self.people.secret(), Attempts()
         self.live_searches, self.activities = LiveSearches(self.engine), Activities()
-        self.runner, self.trainer = Runner(self.root, settings), Trainer(self.config)
+        self.runner, self.trainer = Runner(self.root, config), Trainer(self.config)
 
     def folders(self) -> dict[str, Path]:
         """The crawls by name. A page can pick among these, and can name no other path."""

@@ -1,16 +1,15 @@
 """Trains a crawl's classifier on its marks, in the background, whenever they have changed."""
 
 import sqlite3
-from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
+from focused.core.config import Config
 from focused.core.errors import Failure, Mistake
 
 
 class Trainer:
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Config) -> None:
         self._config, self._worker = config, ThreadPoolExecutor(1, "trainer")
         self._latest: dict[Path, Future[str]] = {}
 

@@ -12,8 +12,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from focused.relevance import anchors, build, model
+from focused.relevance import build
+from focused.relevance.encoders import anchors
 from focused.relevance.encoders.static import Static
+from focused.relevance.scoring import model
 from focused.strategies.adaptive import Adaptive, learner, shortlist, strategy
 from tests.benchmarks.simulator import evaluate, tasks
 

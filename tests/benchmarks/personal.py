@@ -35,7 +35,7 @@ def main():
     options = parser.parse_args()
     folder, subjects = wiki_folder(options.scratch), subjects_by_url()
     for relevance in ("lexical", "semantic"):
-        library = Library({**DEFAULTS, "FOCUSED_RELEVANCE": relevance})
+        library = Library(DEFAULTS | {"FOCUSED_RELEVANCE": relevance})
         indexes, _ = library.indexes([folder])
         for group in [options.only] if options.only else ["tuning", "held_out"]:
             shares = {False: [], True: []}

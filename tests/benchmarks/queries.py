@@ -31,7 +31,7 @@ from tests.support.folders import append_pages, record
 from tests.support.wiki import wiki_folder
 
 TOPIC, LENGTH, HOSTS, EACH = "coral", 5000, 2000, 100
-LEXICAL = {**DEFAULTS, "FOCUSED_RELEVANCE": "lexical"}
+LEXICAL = DEFAULTS | {"FOCUSED_RELEVANCE": "lexical"}
 
 
 def pages_from(articles, count):

@@ -6,9 +6,8 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scrapy.settings import BaseSettings
 
-from focused.core.config import DEFAULTS, SCRAPY_NUMBERS, read_config
+from focused.core.config import DEFAULTS, read_config
 from focused.core.entry import Entry
 from focused.core.errors import Mistake
 from focused.core.reasons import Reason
@@ -69,10 +68,10 @@ def test_any_retry_after_is_a_wait_within_the_limit(value, date):
 
 
 @pytest.mark.filterwarnings("ignore:Possible nested set")
-@given(st.sampled_from([*DEFAULTS, *SCRAPY_NUMBERS]), NUMBERS | soup("{", "}", "[", "]", "(", '"a"', ":", ",", "on"))
+@given(st.sampled_from(list(DEFAULTS)), NUMBERS | soup("{", "}", "[", "]", "(", '"a"', ":", ",", "on"))
 def test_any_setting_is_typed_or_a_mistake_that_names_it(name, value):
     try:
-        config = read_config(BaseSettings({name: value}))
+        config = read_config({name: value})
     except Mistake as mistake:
         config, said = None, str(mistake)
     if config is None:

@@ -111,13 +111,13 @@ def test_importing_the_package_loads_nothing_else():
 
 
 def test_init_lists_every_default_and_overwrites_nothing(folder):
-    from focused.core.config import DEFAULTS
+    from focused.core.config import default_settings
 
     assert len(write_project(folder)) == 2
     assert write_project(folder) == []
     lines, values = (folder / "settings.py").read_text("utf-8").splitlines(), {}
     exec("\n".join(line[2:] for line in lines if re.match(r"# ([A-Z_]+(:| =)|  |})", line)), values)
-    assert {name: values[name] for name in DEFAULTS} == DEFAULTS
+    assert {name: values[name] for name in default_settings()} == default_settings()
     with pytest.raises(Mistake, match="belongs to another project"):
         write_project(folder / "reefs")
     assert not (folder / "reefs/scrapy.cfg").exists()

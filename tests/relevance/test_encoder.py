@@ -100,10 +100,10 @@ def test_the_transformer_reads_the_most_promising_anchors_within_its_budget(monk
 def test_the_lexical_model_loads_no_heavy_library():
     code = """
 import sys
-from focused import settings
+from focused.core.config import DEFAULTS
 from focused.relevance.build import build_relevance, Topic
 import focused.strategies.adaptive, focused.strategies.shark
-build_relevance(Topic("birds", "birds"), vars(settings) | {"FOCUSED_RELEVANCE": "lexical"})
+build_relevance(Topic("birds", "birds"), DEFAULTS | {"FOCUSED_RELEVANCE": "lexical"})
 print(sorted({"sklearn", "scipy", "onnxruntime", "tokenizers", "huggingface_hub"} & sys.modules.keys()))
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "[]"

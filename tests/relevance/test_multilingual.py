@@ -7,7 +7,7 @@ import pytest
 from safetensors.numpy import save
 
 from focused.core.errors import Failure
-from focused.relevance import encoder, multilingual
+from focused.relevance.encoders import encoder, multilingual
 from tests.support.web import A, Web, page, reply
 
 WIDTH, HEADS, WORDS = 32, 4, ["<s>", "</s>", "bank", "loan", "fish"]

@@ -9,7 +9,7 @@ from focused.search.query import Query
 
 @pytest.fixture
 def library():
-    with closing(Library({**DEFAULTS, "FOCUSED_RELEVANCE": "lexical"})) as library:
+    with closing(Library(DEFAULTS | {"FOCUSED_RELEVANCE": "lexical"})) as library:
         yield library
 
 

@@ -31,7 +31,7 @@ TEXTS = {
 @pytest.fixture(scope="module")
 def search(tmp_path_factory):
     pages = [record(f"http://a.example/{name}", "Page", text) for name, text in TEXTS.items()]
-    library = Library({**DEFAULTS, "FOCUSED_RELEVANCE": "lexical"})
+    library = Library(DEFAULTS | {"FOCUSED_RELEVANCE": "lexical"})
     indexes, _ = library.indexes([append_pages(tmp_path_factory.mktemp("crawl"), pages)])
     yield lambda text: library.search(Question(Query.parse(text)), indexes).hits
     library.close()

@@ -3,9 +3,9 @@
 import threading
 from contextlib import closing, contextmanager
 
-from scrapy.settings import Settings
 from waitress import wasyncore
 
+from focused.core.config import read_config
 from focused.ui.exposure import Exposure
 from focused.ui.server import Server
 from focused.ui.site import Site
@@ -20,9 +20,7 @@ DEFAULTS = {"FOCUSED_RELEVANCE": "lexical", "FOCUSED_SEARCH": "none", "DOWNLOAD_
 
 
 def settings_for(root, **values):
-    settings = Settings()
-    settings.setdict({**DEFAULTS, "FOCUSED_CRAWLS_DIR": str(root), **values}, "cmdline")
-    return settings
+    return read_config({**DEFAULTS, "FOCUSED_CRAWLS_DIR": str(root), **values})
 
 
 @contextmanager

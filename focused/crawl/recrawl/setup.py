@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from scrapy.settings import BaseSettings
-
-from focused.core.config import DEFAULTS, read_config
+from focused.core.config import Config
 from focused.core.entry import Entry
 from focused.core.errors import Mistake
 from focused.core.urls import hostname_of
@@ -24,39 +22,35 @@ from focused.storage.writer import Store
 NEW_SHARE, LEAST_NEW = 0.2, 50  # pages for new links, beyond those that are due: of the crawl's max_pages
 
 
-def open_recrawl(arguments: Mapping[str, Any], settings: BaseSettings) -> Recrawl:
+def open_recrawl(arguments: Mapping[str, Any], config: Config) -> Recrawl:
     check_names(arguments)
-    config, fields = read_config(settings), read_fields(arguments)
+    fields = read_fields(arguments)
     if not arguments.get("out"):
         raise Mistake("the out argument is missing; try: scrapy crawl recrawl -a out=crawls/NAME")
-    folder = find_folder(str(arguments["out"]), config["FOCUSED_CRAWLS_DIR"])
+    folder = find_folder(str(arguments["out"]), config.crawls_dir)
     with CrawlFolder(folder) as earlier:
         if not earlier.meta("job"):
             raise Mistake(f"the crawl in {folder} has not begun, so there is nothing to refresh")
         job, topic = Job(**earlier.meta("job")), Topic(**earlier.meta("topic"))
-        for name, value in (earlier.meta("settings") or {}).items():
-            if config.get(name, settings[name]) == DEFAULTS.get(name, 0):  # and -s outranks this
-                settings.set(name, value, "spider")
-    config = read_config(settings)
+        config = config | (earlier.meta("settings") or {}) | config.given
     check_tools(config)
     if fields.get("topic", job.topic).casefold() not in (job.topic.casefold(), topic.name.casefold()):
         raise Mistake(f"{folder} holds a crawl on {topic.name!r}; a recrawl keeps that topic, so leave topic out")
     seeds = given_seeds(arguments.get("seeds"), replace(topic, seeds=[]))
-    store = Store(folder, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"])
+    store = Store(folder, config.warc, config.warc_max_bytes)
     try:
         conclude(store)
         ledger = Ledger(store)
         ledger.begin()
-        due = ledger.due(config["FOCUSED_RECRAWL_ALL"])
+        due = ledger.due(config.recrawl_all)
         budget = len(due) + max(int(NEW_SHARE * job.max_pages), LEAST_NEW)
         hosts = [*job.named_hosts, *map(hostname_of, seeds)]
         job = replace(job, **{"max_pages": budget, "max_kept": 0, **fields}, named_hosts=hosts, searched=False)
         put_aside(store)
-        frontier = SqliteFrontier(store.db, rules_for(job, config, settings))
+        frontier = SqliteFrontier(store.db, rules_for(job, config))
         # The crawl's strategy follows new links, but it sets off on no search of its own.
-        quiet = settings.copy()
-        quiet.set("FOCUSED_SEARCH", "none", "cmdline")
-        crawl = assemble(job, topic, config["FOCUSED_STRATEGY"] or job.strategy, store, frontier, quiet, Recrawl)
+        quiet = config | {"FOCUSED_SEARCH": "none"}
+        crawl = assemble(job, topic, config.strategy or job.strategy, store, frontier, quiet, Recrawl)
         frontier.requeue([*crawl.intake.admit(Entry(url, 1.0) for url in seeds), *due])
         crawl.commit()
     except BaseException:

@@ -15,7 +15,7 @@ from focused.documents.countries.locator import Verdict, locate, page_evidence
 from focused.documents.kinds import HTML
 
 
-class Border:
+class CountryFilter:
     """What it learns of hosts is kept in the frontier's notes: on disk, shared by workers, and there on a resume."""
 
     def __init__(self, wanted: Sequence[str], frontier: Frontier, seed_hosts: Iterable[str], threshold: float) -> None:

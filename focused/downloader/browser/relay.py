@@ -16,7 +16,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from focused.core.urls import canonical, host_of, site_of
-from focused.spiders.base import SLOT
+from focused.downloader import SLOT
 from focused.storage.fetch import Fetch
 
 MAX_REQUESTS = 150  # of one page

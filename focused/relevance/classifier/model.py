@@ -3,11 +3,12 @@
 import json
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.core.errors import Failure, Mistake
 from focused.core.userfiles import read_text, user_path
@@ -87,10 +88,10 @@ def _linear(data: Any) -> Linear:
     return linear
 
 
-def with_classifier(relevance: Relevance, path: str, settings: Mapping[str, Any]) -> Relevance:
+def with_classifier(relevance: Relevance, path: str, settings: Config) -> Relevance:
     """The classifier decides what is kept. The topic still leads the way through the pages that it turns down."""
     classifier, encoder = Classifier.load(path), None
-    if classifier.semantic and classifier.encoder and settings["FOCUSED_RELEVANCE"] == "semantic":
+    if classifier.semantic and classifier.encoder and settings.relevance == "semantic":
         try:
             encoder = load_encoder(classifier.encoder)
         except (Failure, Mistake) as error:
@@ -99,14 +100,12 @@ def with_classifier(relevance: Relevance, path: str, settings: Mapping[str, Any]
 
 
 class Classified(Wrapper):
-    def __init__(
-        self, inner: Relevance, settings: Mapping[str, Any], classifier: Classifier, encoder: Encoder | None
-    ) -> None:
+    def __init__(self, inner: Relevance, settings: Config, classifier: Classifier, encoder: Encoder | None) -> None:
         super().__init__(inner, settings)
         self._classifier, self._encoder = classifier, encoder
 
     def relevance(self, document: Document, first: Judgement) -> float:
-        near_miss: float = 0.9 * first.relevance * self.settings["FOCUSED_KEEP_THRESHOLD"]
+        near_miss: float = 0.9 * first.relevance * self.settings.keep_threshold
         return max(self._classifier.probability(document, self._encoder), near_miss)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.core.errors import Failure, Mistake
 from focused.core.userfiles import user_path
@@ -45,7 +46,7 @@ class Training:
     figures: dict[str, Figures]  # for lexical and, with an encoder, semantic
 
 
-def train(examples: Sequence[Document], counterexamples: Sequence[Document], settings: Mapping[str, Any]) -> Training:
+def train(examples: Sequence[Document], counterexamples: Sequence[Document], settings: Config) -> Training:
     pages, labels = _distinct(examples, counterexamples)
     if labels.sum() < MIN_EXAMPLES:
         raise Mistake(f"training takes at least {MIN_EXAMPLES} different pages on topic, not {labels.sum()}")
@@ -62,7 +63,7 @@ def train(examples: Sequence[Document], counterexamples: Sequence[Document], set
         vectors = encoder.encode([lead(page) for page in pages]).tolist()
         rows = [row | meaning_features(vector) for row, vector in zip(rows, vectors, strict=True)]
         classifier.semantic, figures["semantic"] = _learn(rows, labels)
-        name = settings["FOCUSED_ENCODER"]
+        name = settings.encoder
         classifier.encoder = name if name in ("english", "multilingual") else str(user_path(name).resolve())
     return Training(classifier, int(labels.sum()), int((~labels).sum()), figures)
 
@@ -77,9 +78,9 @@ def _distinct(examples: Sequence[Document], counterexamples: Sequence[Document])
     return [page for page, _ in chosen], np.array([label for _, label in chosen], bool)
 
 
-def _encoder(settings: Mapping[str, Any], language: str | None) -> Encoder | None:
-    name, is_english = settings["FOCUSED_ENCODER"], language in (None, "en")
-    if settings["FOCUSED_RELEVANCE"] != "semantic" or (name == "english" and not is_english):
+def _encoder(settings: Config, language: str | None) -> Encoder | None:
+    name, is_english = settings.encoder, language in (None, "en")
+    if settings.relevance != "semantic" or (name == "english" and not is_english):
         return None
     try:
         encoder = load_encoder(name)

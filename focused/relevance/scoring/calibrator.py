@@ -14,7 +14,7 @@ MAX_LEVEL = 1.1  # times the typical one
 LEAST_SPREAD = 0.25  # of the distance at which the best pages lie along the axis that they themselves set
 
 
-class Gauge:
+class Calibrator:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.background = space.baseline * space.topic()  # the mean of the pages off topic

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.core.words import stems
 from focused.relevance.base import Judgement, Vectors
 from focused.relevance.encoders.encoder import Encoder
-from focused.relevance.scoring.calibrator import AGAINST, LEARNT, OWN, Gauge
+from focused.relevance.scoring.calibrator import AGAINST, LEARNT, OWN, Calibrator
 from focused.relevance.scoring.exemplars import Exemplar, Exemplars
 from focused.relevance.scoring.lexical import Words
 from focused.relevance.scoring.lexicon import lexicon
@@ -42,15 +43,13 @@ SHORT_TEXT = 100  # characters
 class Model:
     """Semantic if it is given an encoder, else lexical."""
 
-    def __init__(
-        self, topic: Topic, settings: Mapping[str, Any], language: str | None, encoder: Encoder | None = None
-    ) -> None:
+    def __init__(self, topic: Topic, settings: Config, language: str | None, encoder: Encoder | None = None) -> None:
         self.name = "semantic" if encoder else "lexical"
         self.topic, self.settings, self.language = topic, settings, language
         self.multilingual = bool(encoder and encoder.multilingual)
         self.words = Words(topic, language)
-        self.gauges = [Gauge(Meanings(topic, encoder, self.words))] if encoder else []
-        self.gauges.append(Gauge(self.words))
+        self.gauges = [Calibrator(Meanings(topic, encoder, self.words))] if encoder else []
+        self.gauges.append(Calibrator(self.words))
         self.excluded = [phrase for phrase in map(self._phrase, topic.exclude) if phrase.strip()]
         self.exemplars = Exemplars()
         self.pages = self.off_topic = 0

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from statistics import median
-from typing import Any
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.core.words import stems
 from focused.documents.language import detect
@@ -20,7 +20,7 @@ ENOUGH_TERMS = 3  # different ones, for "banco" alone may be a bench
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]+")
 
 
-def with_translations(relevance: Relevance, topic: Topic, settings: Mapping[str, Any]) -> Relevance:
+def with_translations(relevance: Relevance, topic: Topic, settings: Config) -> Relevance:
     return Translated(relevance, topic, settings) if topic.translations else relevance
 
 
@@ -58,7 +58,7 @@ class Glossary:
 class Translated(Wrapper):
     """A page in one of the topic's other languages gets the better of two scores, and its terms raise a link."""
 
-    def __init__(self, inner: Relevance, topic: Topic, settings: Mapping[str, Any]) -> None:
+    def __init__(self, inner: Relevance, topic: Topic, settings: Config) -> None:
         super().__init__(inner, settings)
         self._translations = topic.translations
         self._glossaries: dict[str, Glossary] = {}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.document import Document
 from focused.relevance.base import Judgement, Relevance, Vectors
 
@@ -11,7 +12,7 @@ from focused.relevance.base import Judgement, Relevance, Vectors
 class Wrapper:
     """Subclasses write `relevance`."""
 
-    def __init__(self, inner: Relevance, settings: Mapping[str, Any]) -> None:
+    def __init__(self, inner: Relevance, settings: Config) -> None:
         self.inner, self.settings, self.name = inner, settings, inner.name
 
     def relevance(self, document: Document, first: Judgement) -> float:
@@ -22,10 +23,8 @@ class Wrapper:
         if first.relevance == 0:  # ruled out by an excluded word
             return first
         relevance = self.relevance(document, first)
-        follow = first.follow or relevance >= self.settings["FOCUSED_FOLLOW_THRESHOLD"]
-        return replace(
-            first, relevance=relevance, follow=follow, keep=relevance >= self.settings["FOCUSED_KEEP_THRESHOLD"]
-        )
+        follow = first.follow or relevance >= self.settings.follow_threshold
+        return replace(first, relevance=relevance, follow=follow, keep=relevance >= self.settings.keep_threshold)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:
         return self.inner.similarities(texts)

@@ -3,9 +3,10 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.seeds.providers.base import (
     FOR_GOOD,
@@ -38,14 +39,14 @@ class _Invalid(ProviderError):
 class Brave(Engine):
     name = "brave"
 
-    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
+    def __init__(self, settings: Config, client: Client) -> None:
         key = os.environ.get("BRAVE_API_KEY", "").strip()
         if not key:
             raise Mistake("the provider brave needs a key in the environment variable BRAVE_API_KEY")
         if not re.fullmatch(r"[!-~]+", key):
             raise Mistake("BRAVE_API_KEY holds spaces or other characters that no key has")
         self._headers = {"X-Subscription-Token": key}
-        self._url = base_url("FOCUSED_BRAVE_URL", settings["FOCUSED_BRAVE_URL"])
+        self._url = base_url("FOCUSED_BRAVE_URL", settings.brave_url)
         self._client = client
         self._not_before = 0.0
         self._refused_languages: set[str] = set()

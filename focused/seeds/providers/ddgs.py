@@ -1,10 +1,11 @@
 """The ddgs package, which reads other engines' result pages and needs no key."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.seeds.providers.base import Audience, Engine, Result, results_of
 from focused.seeds.providers.client import Client, Passing
@@ -17,7 +18,7 @@ class Ddgs(Engine):
     name = "ddgs"
     address = "the ddgs package"
 
-    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
+    def __init__(self, settings: Config, client: Client) -> None:
         if not find_spec("ddgs"):
             raise Mistake("the provider ddgs needs an extra: pip install 'focused[ddgs]'")
         self._client = client

@@ -1,8 +1,9 @@
 """The user's own SearXNG instance."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.seeds.providers.base import (
     FOR_GOOD,
@@ -24,10 +25,10 @@ MAX_PAGES = 20
 class Searxng(Engine):
     name = "searxng"
 
-    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
-        if not settings["FOCUSED_SEARXNG_URL"]:
+    def __init__(self, settings: Config, client: Client) -> None:
+        if not settings.searxng_url:
             raise Mistake("the provider searxng needs the address of your instance in FOCUSED_SEARXNG_URL")
-        self._url = base_url("FOCUSED_SEARXNG_URL", settings["FOCUSED_SEARXNG_URL"]).removesuffix("/search")
+        self._url = base_url("FOCUSED_SEARXNG_URL", settings.searxng_url).removesuffix("/search")
         self._client = client
         self.address = without_credentials(self._url)
 

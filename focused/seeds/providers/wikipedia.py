@@ -1,10 +1,11 @@
 """Wikipedia's best articles for a query, and the pages elsewhere that they cite."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 from urllib.parse import quote
 
+from focused.core.config import Config
 from focused.seeds.providers.base import (
     FOR_GOOD,
     Audience,
@@ -31,10 +32,10 @@ _EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue", "cmn": "zh", "nan": "zh-m
 class Wikipedia:
     name = "wikipedia"
 
-    def __init__(self, settings: Mapping[str, Any], client: Client) -> None:
-        self._template: str = settings["FOCUSED_WIKIPEDIA_URL"]
+    def __init__(self, settings: Config, client: Client) -> None:
+        self._template: str = settings.wikipedia_url
         self._client = client
-        self._has_contact = bool(settings["FOCUSED_CONTACT"])
+        self._has_contact = bool(settings.contact)
         self._edition(Audience())
         self.address = without_credentials(self._template)
 

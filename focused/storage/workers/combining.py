@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from focused.core.frontier import Rules
-from focused.core.reasons import PASSING, Reason
+from focused.core.reasons import TRANSIENT, Reason
 from focused.storage.database import unsigned, write_meta
 from focused.storage.frontier.sqlite import SqliteFrontier
 from focused.storage.reader import CrawlFolder
@@ -32,7 +32,7 @@ def combine(store: Store, workers: list[CrawlFolder], leftovers: Leftovers, earl
     db, frontier = store.db, SqliteFrontier(store.db, Rules(0))
     _take_fetches(store, frontier, workers)
     _take_tables(store, workers)
-    links = _LINKS.format(passing=", ".join(f"'{reason}'" for reason in PASSING))
+    links = _LINKS.format(passing=", ".join(f"'{reason}'" for reason in TRANSIENT))
     db.execute(links, (True,))
     leftovers.put_into(frontier, earlier)
     db.execute(links, (False,))

@@ -3,13 +3,13 @@
 import json
 import re
 import socket
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
+from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.storage.database import DATABASE, WORKERS
 from focused.storage.reader import CrawlFolder
@@ -45,7 +45,7 @@ def has_own_pages(folder: Path) -> bool:
         return (last_fetch_id(own), own.meta("rewrites")) != (merged["fetches"], merged["rewrites"])
 
 
-def take_slot(folder: Path, name: str, config: Mapping[str, Any]) -> tuple[Store, str]:
+def take_slot(folder: Path, name: str, config: Config) -> tuple[Store, str]:
     """The first worker's folder of this machine that nobody holds, and the crawl's name in Redis.
 
     A folder keeps the name that it was first given, however `out` is spelt later.
@@ -60,7 +60,7 @@ def take_slot(folder: Path, name: str, config: Mapping[str, Any]) -> tuple[Store
                 (workers / NAME_FILE).write_text(json.dumps({"format": 1, "name": name}), "utf-8")
             slot = next(path for number in count(1) if _is_free(path := workers / f"{machine}-{number}"))
             name = _name_in(workers / NAME_FILE)
-            return Store(slot, config["FOCUSED_WARC"], config["FOCUSED_WARC_MAX_BYTES"]), name
+            return Store(slot, config.warc, config.warc_max_bytes), name
     except OSError as error:
         raise Mistake(f"cannot write to {folder}: {error.strerror}") from None
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 
 from focused.core.errors import Mistake
-from focused.crawl.workers import require_redis
+from focused.storage.frontier.redis import require_redis
 from focused.storage.frontier.sqlite import SqliteFrontier
 from focused.storage.reader import CrawlFolder
 

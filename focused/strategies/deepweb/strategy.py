@@ -44,7 +44,7 @@ AROUND = 0.5  # the words around a link to a site against its anchor, which is o
 class DeepWeb(Strategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.explorer = Explorer(context.settings["FOCUSED_FOLLOW_THRESHOLD"])
+        self.explorer = Explorer(context.settings.follow_threshold)
         self.locator = Locator()
         self.sites: dict[str, Site] = {}  # the one fetched from last comes last
         self.pages = self.searches = 0
@@ -143,7 +143,7 @@ class DeepWeb(Strategy):
     def _search_topic(self) -> Iterator[Move]:
         if self.context.can_search and not self.has_searched_topic:
             self.has_searched_topic = True
-            yield Search(self.context.topic.name, self.context.settings["FOCUSED_SEARCH_RESULTS"])
+            yield Search(self.context.topic.name, self.context.settings.search_results)
 
     def _open(self, host: str, entry: Entry) -> Site:
         if len(self.sites) >= MAX_SITES:

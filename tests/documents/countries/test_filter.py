@@ -6,7 +6,7 @@ from focused.core.document import Document, Link
 from focused.core.entry import Entry
 from focused.core.frontier import Fate, Outcome, Rules
 from focused.documents.countries.evidence import Evidence
-from focused.documents.countries.filter import Border
+from focused.documents.countries.filter import CountryFilter
 from focused.documents.countries.geoip import IN_HOSTING_COUNTRY
 from focused.documents.countries.hosts import HUB_TRIES, TRIES
 from focused.storage.database import open_database
@@ -26,7 +26,7 @@ def frontier(tmp_path):
 
 @pytest.fixture
 def border(frontier):
-    return Border(["BD"], frontier, ["www.portal.co.uk"], 0.5)
+    return CountryFilter(["BD"], frontier, ["www.portal.co.uk"], 0.5)
 
 
 def visit(border, url, parent=PORTAL, links=(), content_type="text/html", **fields):
@@ -54,7 +54,7 @@ def test_a_foreign_domain_is_refused_unless_it_is_a_seed(border):
 
 
 def test_with_no_country_asked_for_no_words_are_read_and_nothing_is_noted(frontier):
-    border = Border([], frontier, [], 0.5)
+    border = CountryFilter([], frontier, [], 0.5)
     assert visit(border, "http://bank.co.in/") == "IN"
     assert visit(border, "http://bank.example/", margins=DHAKA) == "US"
     assert not frontier.db.execute("SELECT * FROM notes").fetchall()
