@@ -1,7 +1,6 @@
 """Scrapy's `crawl`, which first checks everything and then exits with a status that says how it went."""
 
 import gc
-import logging
 import sqlite3
 from argparse import Namespace
 from pathlib import Path
@@ -11,6 +10,7 @@ from scrapy.commands.crawl import Command as ScrapyCrawl
 from focused.core.config import read_config
 from focused.core.errors import Failure, Mistake, describe, did_you_mean
 from focused.core.terminal import say
+from focused.core.values import check_log_level
 
 INTERRUPTED = 130
 COLLECT_AFTER = 10_000  # new objects
@@ -35,9 +35,7 @@ class Command(ScrapyCrawl):
                 if "=" not in word:
                     raise Mistake(f"{option} {word} has no value; write {option} NAME=VALUE")
             super().process_options(args, opts)
-            level, levels = self.settings.get("LOG_LEVEL"), logging.getLevelNamesMapping()
-            if not isinstance(level, int) and str(level) not in levels:
-                raise Mistake(f"LOG_LEVEL cannot be {level!r}; {did_you_mean(str(level).upper(), levels)}")
+            check_log_level(self.settings["LOG_LEVEL"])
             if (log := self.settings.get("LOG_FILE")) and not Path(log).parent.is_dir():
                 raise Mistake(f"the log file {log} cannot be made: its folder does not exist")
         except Mistake as mistake:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, Self
 
 from focused.core.errors import Mistake, did_you_mean
-from focused.core.values import choice, groups, listed, number, patterns, truth
+from focused.core.values import check_log_level, choice, groups, listed, number, patterns, truth
 
 PROVIDERS = ("wikipedia", "searxng", "brave", "ddgs", "none")
 SOURCE_GROUPS = {
@@ -223,6 +223,7 @@ def read_config(settings: Mapping[Any, Any]) -> Config:
         ours = name.upper().startswith("FOCUSED_") and name not in _FIELDS
         if ours and get_close_matches(name.upper(), _FIELDS, cutoff=likeness):
             raise Mistake(f"unknown setting {name}; {did_you_mean(name.upper(), _FIELDS)}")
+    check_log_level(values.get("LOG_LEVEL", "INFO"))
     config = DEFAULTS | values
     changed = {name for name in _FIELDS if config[name] != DEFAULTS[name]}
     given = {name: value for name, value in values.items() if name in changed or priority(name) >= _FOR_THIS_RUN}

@@ -1,6 +1,7 @@
 """Checks of the values that users type, for settings, arguments and forms. Each error names what was being read."""
 
 import json
+import logging
 import math
 import re
 from collections.abc import Sequence
@@ -52,6 +53,12 @@ def patterns(name: str, value: Any) -> list[str]:
         except (re.error, OverflowError, RecursionError) as error:
             raise Mistake(f"{name} holds {pattern!r}, which is no regular expression: {error}") from None
     return found
+
+
+def check_log_level(level: object) -> None:
+    levels = logging.getLevelNamesMapping()
+    if not isinstance(level, int) and str(level) not in levels:
+        raise Mistake(f"LOG_LEVEL cannot be {level!r}; {did_you_mean(str(level).upper(), levels)}")
 
 
 def groups(name: str, value: Any) -> dict[str, list[str]]:

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from scrapy.settings import Settings
 
 from focused.addon import wire
+from focused.core.config import read_config
 from focused.core.errors import Mistake
 from focused.crawl.setup import open_crawl
 from focused.storage.job import folder_for, read_fields
@@ -39,10 +39,10 @@ from tests.support.web import A, page, plain, slowly
     ],
 )
 def test_mistakes_are_named(tmp_path, arguments, settings, words):
-    given = Settings({"FOCUSED_RELEVANCE": "lexical", "FOCUSED_SEARCH": "none", **settings})
+    given = {"FOCUSED_RELEVANCE": "lexical", "FOCUSED_SEARCH": "none", **settings}
     arguments = {"topic": "birds", "seeds": A, "out": tmp_path, "_job": "1", **arguments}
     with pytest.raises(Mistake, match=words):
-        wire(given) or open_crawl("bfs", "focused.strategies.bfs.BreadthFirst", arguments, given)
+        wire(given) or open_crawl("bfs", "focused.strategies.bfs.BreadthFirst", arguments, read_config(given))
     assert not list(tmp_path.glob("*"))
 
 
