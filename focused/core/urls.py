@@ -1,4 +1,4 @@
-"""One spelling for each URL, and the names that group URLs: twins, hosts and sites."""
+"""URL normalisation, and the names that group URLs. Twins are URLs that differ only by http, https and www."""
 
 import re
 from functools import cache, lru_cache
@@ -11,9 +11,9 @@ from ada_url import join_url, normalize_url
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
-REMEMBERED = 10_000  # URLs: a site's pages link to much the same ones
+CACHED_URLS = 10_000  # A site's pages link to much the same URLs.
 
-_NOISE = re.compile(
+_TRACKING_OR_SESSION = re.compile(
     r"(?i)(utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(enc|mi)"
     r"|phpsessid|jsessionid|aspsessionid\w*|session_?id|cfid|cftoken|oscsid|zenid)(=|$)|sid=[0-9a-f]{26,}$"
 )
@@ -28,7 +28,7 @@ def canonical(url: str, base: str | None = None) -> str | None:
     None if it is malformed or not http(s).
     """
     if base and len(url) < 300 and url.startswith(("/", "http://", "https://")) and base.find("/", 8) > 0:
-        return _remembered(url, origin_of(base))  # the rest of the base has no bearing on these
+        return _cached_canonical(url, origin_of(base))  # Only the origin of the base matters to these.
     return _canonical(url, base)
 
 
@@ -46,11 +46,11 @@ def _canonical(url: str, base: str | None) -> str | None:
     if ";" in path:
         path = _PATH_SESSION.sub("", path)
     if query:
-        query = "&".join(pair for pair in query.split("&") if pair and not _NOISE.match(pair))
+        query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING_OR_SESSION.match(pair))
     return f"{scheme}//{authority.rpartition('@')[2]}/{path}{'?' if query else ''}{query}"
 
 
-_remembered = lru_cache(maxsize=REMEMBERED)(_canonical)
+_cached_canonical = lru_cache(maxsize=CACHED_URLS)(_canonical)
 
 
 def _plain_escape(match: re.Match[str]) -> str:
@@ -58,7 +58,7 @@ def _plain_escape(match: re.Match[str]) -> str:
     return character if character in _UNRESERVED else match[0].upper()
 
 
-@lru_cache(maxsize=REMEMBERED)
+@lru_cache(maxsize=CACHED_URLS)
 def key_of(url: str) -> int:
     """A signed 64-bit identity that a canonical URL shares with its http, https and www twins."""
     name = url.partition("://")[2].removeprefix("www.")
@@ -79,7 +79,7 @@ def twins_of(origin: str) -> list[str]:
 
 
 def is_public_suffix(domain: str) -> bool:
-    """Such as `org` or `gov.bd`, under which the names are strangers'."""
+    """Whether anyone may register names under it, as with `org` or `gov.bd`."""
     return not suffix_list()(domain).domain
 
 
@@ -166,6 +166,6 @@ def media_kind(url: str) -> str | None:
     """By its extension: image, audio, video, or other for what is never read. None if it may be readable."""
     _, dot, extension = url.partition("?")[0].rpartition(".")
     kind = _MEDIA_KINDS.get(extension.lower()) if dot else None
-    if kind and ":" in url.rpartition("/")[2].partition("?")[0]:  # a wiki's page about a file: /wiki/File:Reef.jpg
+    if kind and ":" in url.rpartition("/")[2].partition("?")[0]:  # /wiki/File:Reef.jpg is a page about a file.
         return None
     return kind

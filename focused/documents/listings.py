@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
 
+from w3lib.encoding import html_to_unicode
+
 from focused.core.document import CONTEXT, MAX_ANCHOR, MAX_LINKS, Link
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import canonical
-from focused.documents.encoding import decode
 from focused.documents.text import clean, squeeze
 
-MAX_LISTING = 60_000_000  # bytes, unpacked; the sitemap protocol allows 50 MiB
+MAX_LISTING = 60_000_000  # This counts unpacked bytes. The sitemap protocol allows 50 MiB.
 
 _KINDS = {"urlset": "urlset", "sitemapindex": "sitemapindex", "rss": "rss", "rdf": "rss", "feed": "atom"}
 _ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "atom": "entry"}
@@ -42,7 +43,7 @@ class Listing:
 
 def read_listing(url: str, body: bytes) -> Listing:
     """Raises `Refused` if it is no listing, or damaged, or too large."""
-    text = decode(_unpacked(body), markup=True)[0].replace("\0", "").strip()
+    text = html_to_unicode(None, _unpacked(body))[1].replace("\0", "").strip()
     if "<" not in text[:1000]:
         links = _distinct(Link(target) for line in _URL_LINE.finditer(text) if (target := canonical(line[1])))
         if not links:
@@ -57,7 +58,7 @@ def read_listing(url: str, body: bytes) -> Listing:
 
 
 def _unpacked(body: bytes) -> bytes:
-    for _ in range(2):  # servers compress .gz files again
+    for _ in range(2):  # Some servers compress a .gz file again.
         if body.startswith(b"\x1f\x8b"):
             try:
                 body = zlib.decompressobj(wbits=31).decompress(body, MAX_LISTING + 1)
@@ -75,7 +76,7 @@ def _entries(text: str, name: str) -> Iterator[str]:
         if start is not None:
             yield text[start : tag.start()]
         start = None if tag[1] else tag.end()
-    if start is not None and (end := text.rfind("</", start)) > 0:  # the file is cut off
+    if start is not None and (end := text.rfind("</", start)) > 0:  # The file is cut off.
         yield text[start:end]
 
 

@@ -1,6 +1,6 @@
 """Name look-ups, in threads of their own, with a cache that expires.
 
-The guard and the connection read the same entry, so a name cannot pass the one and then lead the other elsewhere.
+The guard and the connection read the same entry, so a name cannot change its address between the two.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from zope.interface import implementer
 from focused.core.reasons import Reason, Refused
 
 TTL = 300.0
-GRACE = 60.0  # for the connection that follows the guard's look-up
+GRACE = 60.0  # An expired entry serves this much longer for the connection that follows the guard's look-up.
 THREADS = 32
 
 
@@ -28,7 +28,7 @@ class _Resolution:
     name: str
 
     def cancel(self) -> None:
-        """A look-up in a thread cannot be called back."""
+        """A look-up in a thread cannot be cancelled."""
 
 
 @implementer(IHostnameResolver)
@@ -59,7 +59,7 @@ class Resolver:
         addressTypes: Any = None,  # noqa: N803
         transportSemantics: str = "TCP",  # noqa: N803
     ) -> Any:
-        """Twisted's side."""
+        """Resolve a name for Twisted, from the same cache."""
         resolution = _Resolution(hostName)
         resolutionReceiver.resolutionBegan(resolution)
         task = asyncio.ensure_future(self._deliver(resolutionReceiver, hostName, portNumber))
@@ -72,7 +72,7 @@ class Resolver:
             for address in await self.addresses(hostname, GRACE):
                 receiver.addressResolved((IPv6Address if ":" in address else IPv4Address)("TCP", address, port))
         except Refused:
-            pass  # with no address, Twisted reports the failed look-up
+            pass  # Given no address, Twisted reports the failed look-up.
         receiver.resolutionComplete()
 
 

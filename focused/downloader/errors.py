@@ -28,7 +28,7 @@ _DETAILS: dict[type, str] = {
 
 
 def refusal_for(error: BaseException) -> Refused | None:
-    """None for an error that is no failure of the download, but a fault in the code."""
+    """The refusal that a failed download amounts to, or None if the error is a bug."""
     causes = list(_causes(error))
     for cause in causes:
         if isinstance(cause, Refused):

@@ -22,7 +22,7 @@ class BoundedPool(HTTPConnectionPool):
     """Twisted keeps a connection to every host for four minutes, which a wide crawl has no file handles for."""
 
     def _putConnection(self, key: Any, connection: Any) -> None:  # noqa: N802
-        self._connections[key] = self._connections.pop(key, [])  # the latest goes last
+        self._connections[key] = self._connections.pop(key, [])  # The most recently used goes last.
         super()._putConnection(key, connection)  # type: ignore[no-untyped-call]
         while len(self._timeouts) > max(IDLE_CONNECTIONS, self.maxPersistentPerHost) or (
             len(self._connections) > 2 * IDLE_CONNECTIONS

@@ -5,7 +5,7 @@ import re
 
 from protego import Protego
 
-MAX_BYTES = 512 * 1024  # the rest is not read; the RFC asks for 500 KiB at least
+MAX_BYTES = 512 * 1024  # The rest is not read. The RFC asks for at least 500 KiB.
 LONGEST_CRAWL_DELAY = 24 * 3600.0
 
 _AGENT = re.compile(r"(?im)^[ \t]*user-agent[ \t]*:[ \t]*([a-z_-][\w-]*)[^\r\n]*")
@@ -14,7 +14,7 @@ _TRAINING = re.compile(r"(?i)\b(?:ai-train|train-ai)\s*=\s*([yn])")
 
 
 def is_unreachable(status: int) -> bool:
-    """Then nothing may be fetched. By the letter a 429 would allow everything, which is not what it asks for."""
+    """Whether this status forbids all fetching. The RFC lets a 429 allow everything, but that would be impolite."""
     return status >= 500 or status == 429
 
 
@@ -25,7 +25,7 @@ def rules_text(status: int, body: bytes) -> str:
     codec = "utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
     text = re.sub(b"^\xef(\xbb\xbf?)?", b"", body[:MAX_BYTES]).decode(codec, "replace")
     text = re.sub(r"\r\n?", "\n", text)
-    return text.rpartition("\n")[0] if len(body) > MAX_BYTES else text  # half a rule would be another rule
+    return text.rpartition("\n")[0] if len(body) > MAX_BYTES else text  # A cut rule would mean something else.
 
 
 class Robots:

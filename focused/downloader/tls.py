@@ -1,4 +1,4 @@
-"""Certificate checks that say what is wrong, on one shared context: loading the authorities costs more than a page."""
+"""Certificate checks that name the fault. They share one context, since loading the authorities is slow."""
 
 import os
 from functools import cached_property
@@ -44,11 +44,11 @@ class VerifyingPolicy:
         return context
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:  # noqa: N802
-        return _Creator(self.context, hostname.decode("ascii"))
+        return _ConnectionCreator(self.context, hostname.decode("ascii"))
 
 
 @implementer(IOpenSSLClientConnectionCreator)
-class _Creator:
+class _ConnectionCreator:
     def __init__(self, context: SSL.Context, hostname: str) -> None:
         self.context, self.hostname = context, hostname.rstrip(".")
 

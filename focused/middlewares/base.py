@@ -19,5 +19,5 @@ class Middleware:
 
 
 def fetch_of(request: Request) -> Fetch | None:
-    """None for requests that the frontier did not lease, such as those for robots.txt."""
+    """The request's fetch, or None if the frontier did not lease it, as with robots.txt."""
     return request.meta.get("fetch")

@@ -22,11 +22,11 @@ class CountryMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         job, config = self.crawl.job, self.crawl.config
-        self.border = CountryFilter(job.countries, self.crawl.frontier, job.named_hosts, config.keep_threshold)
+        self.filter = CountryFilter(job.countries, self.crawl.frontier, job.named_hosts, config.keep_threshold)
         self.database = open_database(config.geoip_db)
-        self._explains = bool(job.countries or config.geoip_db)
+        self._should_warn = bool(job.countries or config.geoip_db)
         if job.countries:
-            self.crawl.scope.rules.append(self.border.refusal)
+            self.crawl.scope.rules.append(self.filter.refusal)
         if self.database:
             crawler.signals.connect(self.database.close, signals.engine_stopped)
 
@@ -34,17 +34,17 @@ class CountryMiddleware(Middleware):
         fetch = fetch_of(request)
         if not fetch or not fetch.document:
             return response
-        fetch.country, evidence = self.border.judge(fetch.entry, fetch.document, self._address(fetch))
+        fetch.country, evidence = self.filter.judge(fetch.entry, fetch.document, self._address_evidence(fetch))
         fetch.country_evidence = [piece._asdict() for piece in evidence]
-        if self.border.wanted and fetch.country not in self.border.wanted:
+        if self.filter.wanted and fetch.country not in self.filter.wanted:
             fetch.reason, fetch.detail = Reason.OTHER_COUNTRY, summary(fetch.country, evidence)
         return response
 
-    def _address(self, fetch: Fetch) -> Evidence | None:
+    def _address_evidence(self, fetch: Fetch) -> Evidence | None:
         if self.database and fetch.address:
             return self.database.evidence(fetch.address, behind_cdn(fetch.headers))
-        if self._explains:
-            self._explains = False
+        if self._should_warn:
+            self._should_warn = False
             logger.warning("%s, so countries are told by the other evidence: host names and pages", self._cause(fetch))
         return None
 

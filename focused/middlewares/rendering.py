@@ -15,7 +15,7 @@ from focused.core.reasons import Refused
 from focused.core.urls import host_of
 from focused.documents.kinds import HTML
 from focused.documents.reading import read, reading_options
-from focused.downloader.browser.habits import next_streak, wants_rendering
+from focused.downloader.browser.policy import next_streak, wants_rendering
 from focused.middlewares.base import Middleware, fetch_of
 from focused.storage.fetch import Fetch
 
@@ -51,7 +51,7 @@ class RenderingMiddleware(Middleware):
                 failed = refused
         if (streak := next_streak(before := self._streak(note), plain, rendered)) != before:
             self.crawl.frontier.save(note, streak)
-        if failed and plain.is_shell:  # any other page has something to say without its scripts
+        if failed and plain.is_shell:  # Any other page can be read without its scripts.
             raise failed
         fetch.document = rendered or plain
         if fetch.document.wall:
@@ -63,11 +63,11 @@ class RenderingMiddleware(Middleware):
 
     async def _render(self, fetch: Fetch, plain: Document, response: Response) -> tuple[Document, Response]:
         source = response.body.decode(plain.encoding, "replace").encode(errors="replace")
-        html, departures = await self.renderer.render(fetch, source)
+        html, navigations = await self.renderer.render(fetch, source)
         self.crawler.stats.inc_value("focused/rendered")
         headers = {**fetch.headers, "content-type": "text/html; charset=utf-8"}
         document = await asyncio.to_thread(read, plain.url, html, headers, self.options)
         known = {plain.url, *(link.url for link in document.links)}
-        document.links += [Link(url) for url in dict.fromkeys(departures) if url not in known]
+        document.links += [Link(url) for url in dict.fromkeys(navigations) if url not in known]
         document.encoding, document.is_shell = plain.encoding, False
         return document, response.replace(cls=HtmlResponse, body=html, encoding="utf-8")

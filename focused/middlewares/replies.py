@@ -1,9 +1,7 @@
 """What a reply's status and headers mean: a page, a redirect, a failure, or a wish for fewer requests."""
 
 import logging
-import math
 import time
-from email.utils import mktime_tz, parsedate_tz
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -11,12 +9,12 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
+from focused.core.http import retry_after
 from focused.core.reasons import Reason, Refused
 from focused.documents.kinds import unwanted
 from focused.middlewares.base import Middleware, fetch_of
 from focused.storage.warc import Reply
 
-LONGEST_RETRY_AFTER = 24 * 3600.0
 _REASONS = {
     **dict.fromkeys((301, 302, 303, 307, 308), Reason.REDIRECT),
     **dict.fromkeys((404, 410), Reason.NOT_FOUND),
@@ -29,20 +27,6 @@ _REASONS = {
 def reply_of(response: Response) -> Reply:
     pairs = [(name, value) for name, values in response.headers.items() for value in values]
     return Reply(response.status if 100 <= response.status <= 999 else 502, pairs, response.body)
-
-
-def retry_after(headers: dict[str, str]) -> float:
-    """Seconds. A date is read against the server's own clock, which may be far from ours."""
-    value = headers.get("retry-after", "").partition("\n")[0].strip()
-    try:
-        seconds = float(value)
-    except ValueError:
-        until, now = parsedate_tz(value), parsedate_tz(headers.get("date", ""))
-        try:
-            seconds = mktime_tz(until) - (mktime_tz(now) if now else time.time()) if until else 0
-        except (ValueError, OverflowError):
-            seconds = 0
-    return 0.0 if math.isnan(seconds) else min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
 
 
 class ReplyMiddleware(Middleware):
@@ -90,7 +74,7 @@ class ReplyMiddleware(Middleware):
 
 
 class DecompressionMiddleware(HttpCompressionMiddleware):
-    """Scrapy's own, with a named reason where it fails."""
+    """Scrapy's decompression, which here gives a named reason when it fails."""
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         if fetch := fetch_of(request):
@@ -102,7 +86,7 @@ class DecompressionMiddleware(HttpCompressionMiddleware):
         except IgnoreRequest:
             raise Refused(Reason.TOO_LARGE, "once it is decompressed") from None
         except Exception:  # noqa: BLE001 - each of the four codecs has errors of its own
-            if response.status != 200 or response.body.lstrip()[:1] == b"<":  # it only said that it was compressed
+            if response.status != 200 or response.body.lstrip()[:1] == b"<":  # The header was wrong.
                 del response.headers[b"Content-Encoding"]
                 return response
             raise Refused(Reason.BROKEN_FILE, "it cannot be decompressed") from None

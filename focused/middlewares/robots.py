@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured
 
+from focused.core.http import retry_after
 from focused.core.identity import robots_token
 from focused.core.reasons import NO_ANSWER, Reason, Refused
 from focused.core.urls import canonical, origin_of, twins_of
@@ -15,13 +16,13 @@ from focused.downloader import SLOT
 from focused.downloader.errors import refusal_for
 from focused.downloader.robots import Robots, is_unreachable, rules_text
 from focused.middlewares.base import Middleware, fetch_of
-from focused.middlewares.replies import reply_of, retry_after
+from focused.middlewares.replies import reply_of
 from focused.storage.fetch import Fetch, Postponed
 
 FRESH_FOR = 24 * 3600.0
 MAX_DOWNLOAD = 16 * 1024 * 1024
-CACHED_CHARACTERS = 4_000_000  # of parsed files, which take some 30 times that in memory
-_LASTING = (Reason.BAD_CERTIFICATE, Reason.TLS_ERROR, Reason.PRIVATE_ADDRESS)
+CACHED_CHARACTERS = 4_000_000  # Parsed files take some 30 times their length in memory.
+_PERMANENT = (Reason.BAD_CERTIFICATE, Reason.TLS_ERROR, Reason.PRIVATE_ADDRESS)
 
 
 class RobotsMiddleware(Middleware):
@@ -31,33 +32,33 @@ class RobotsMiddleware(Middleware):
             raise NotConfigured
         self.token = robots_token(self.crawl.config)
         self._parsed: LRUCache[str, tuple[float, Robots, int]] = LRUCache(CACHED_CHARACTERS, lambda copy: copy[2])
-        self._barred: TTLCache[str, tuple[Reason, str]] = TTLCache(10_000, 600)  # by a failure that will not pass soon
-        self._silent: TTLCache[str, None] = TTLCache(10_000, 600)
+        self._failed: TTLCache[str, tuple[Reason, str]] = TTLCache(10_000, 600)  # Origins with a permanent failure.
+        self._unanswered: TTLCache[str, None] = TTLCache(10_000, 600)
         self._fetching: dict[str, asyncio.Event] = {}
 
     async def process_request(self, request: Request) -> None:
-        if page := request.meta.get("part_of"):  # a script or data that a rendered page asks for
+        if page := request.meta.get("part_of"):  # A rendered page asks for a script or for data.
             origin = origin_of(request.url)
-            if not (self._known(origin) or await self._obtain(origin, Fetch(page.lease))).allows(request.url):
+            if not (self._cached(origin) or await self._obtain(origin, Fetch(page.lease))).allows(request.url):
                 raise Refused(Reason.ROBOTS)
         if not (fetch := fetch_of(request)):
             return
         origin = origin_of(fetch.entry.url)
-        if origin in self._barred:
-            raise Refused(*self._barred[origin])
-        waited = not (robots := self._known(origin))
+        if origin in self._failed:
+            raise Refused(*self._failed[origin])
+        waited = not (robots := self._cached(origin))
         if not robots:
-            robots = await self._obtain_or_detour(origin, fetch)
+            robots = await self._obtain_or_redirect(origin, fetch)
         fetch.crawl_delay = 0.0 if self.crawl.job.replay else robots.crawl_delay
         fetch.sitemaps, fetch.tdm_reserved = robots.sitemaps, robots.tdm_reserved
-        # The request for robots.txt was one too: the page waits its turn in the frontier, where it holds no slot.
+        # Fetching robots.txt counts as a request, so the page waits out the delay in the frontier.
         if (waited and (self.crawl.rules.delay or fetch.crawl_delay)) or fetch.crawl_delay > fetch.lease.crawl_delay:
             raise Postponed
         fetch.asked = False
         if not robots.allows(fetch.entry.url):
             raise Refused(Reason.ROBOTS)
 
-    def _known(self, origin: str) -> Robots | None:
+    def _cached(self, origin: str) -> Robots | None:
         copy = self._parsed.get(origin)
         if not copy or time.time() - copy[0] > FRESH_FOR:
             saved = self.crawl.frontier.load(f"robots/{origin}")
@@ -66,16 +67,16 @@ class RobotsMiddleware(Middleware):
             copy = self._parsed[origin] = (saved[0], Robots(saved[1], self.token), len(saved[1]) + 1000)
         return copy[1]
 
-    async def _obtain_or_detour(self, origin: str, fetch: Fetch) -> Robots:
-        """A link to a dead twin, such as a `www` name that does not exist, goes to the twin that answers."""
-        twin = None if fetch.entry.hops else next(filter(self._known, twins_of(origin)), None)
+    async def _obtain_or_redirect(self, origin: str, fetch: Fetch) -> Robots:
+        """If this origin does not answer and its http, https or www twin does, redirect the link to the twin."""
+        twin = None if fetch.entry.hops else next(filter(self._cached, twins_of(origin)), None)
         try:
-            if not (twin and origin in self._silent):
+            if not (twin and origin in self._unanswered):
                 return await self._obtain(origin, fetch)
         except Refused as refused:
             if not twin or refused.reason not in NO_ANSWER:
                 raise
-            self._silent[origin] = None
+            self._unanswered[origin] = None
         fetch.headers = {"location": twin + fetch.entry.url.removeprefix(origin)}
         raise Refused(Reason.REDIRECT)
 
@@ -88,22 +89,22 @@ class RobotsMiddleware(Middleware):
                 self.crawl.frontier.save(f"robots/{origin}", [time.time(), await self._download(origin, fetch)])
             finally:
                 self._fetching.pop(origin).set()
-        if not (robots := self._known(origin)):
-            raise Postponed  # the fetch that asked for it bears the failure
+        if not (robots := self._cached(origin)):
+            raise Postponed  # The download failed, which is recorded for the fetch that began it.
         return robots
 
     async def _download(self, origin: str, fetch: Fetch) -> str:
         meta = {"on_behalf_of": fetch, "download_slot": SLOT, "download_maxsize": MAX_DOWNLOAD}
         try:
             response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
-        except IgnoreRequest:  # too many redirects
+        except IgnoreRequest:  # There were too many redirects.
             return ""
         except Postponed:
             raise
         except Exception as error:  # noqa: BLE001 - whatever went wrong, the rules are unknown
             refused = refusal_for(error) or Refused(Reason.ROBOTS_UNREACHABLE, type(error).__name__)
-            if refused.reason in _LASTING:
-                self._barred[origin] = (refused.reason, refused.detail)
+            if refused.reason in _PERMANENT:
+                self._failed[origin] = (refused.reason, refused.detail)
             elif refused.reason not in NO_ANSWER:
                 refused = Refused(Reason.ROBOTS_UNREACHABLE, refused.reason)
             fetch.host_failed = True
@@ -113,6 +114,6 @@ class RobotsMiddleware(Middleware):
             fetch.host_failed, fetch.retry_after = True, retry_after(reply.header_map())
             raise Refused(Reason.ROBOTS_UNREACHABLE, f"HTTP {reply.status}")
         text, final = rules_text(reply.status, reply.body), canonical(response.url) or ""
-        if final.endswith("/robots.txt") and origin_of(final) in twins_of(origin):  # pages will go the same way
+        if final.endswith("/robots.txt") and origin_of(final) in twins_of(origin):  # Pages will redirect there too.
             self.crawl.frontier.save(f"robots/{origin_of(final)}", [time.time(), text])
         return text

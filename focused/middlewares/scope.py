@@ -21,7 +21,7 @@ class ScopeMiddleware(Middleware):
 
 
 class GuardMiddleware(Middleware):
-    """The last before the network. It sees every request: those for robots.txt and their redirects too."""
+    """The last stage before the network. It sees every request, including robots.txt and its redirects."""
 
     def __init__(self, crawler: Crawler) -> None:
         from twisted.internet import reactor
@@ -40,12 +40,12 @@ class GuardMiddleware(Middleware):
         fetch: Fetch | None = fetch_of(request) or request.meta.get("on_behalf_of")
         if not fetch:
             return
-        if request.meta.get("redirect_times"):  # of robots.txt, whose lease is too young to be given back
+        if request.meta.get("redirect_times"):  # A redirect of robots.txt cannot go back to the frontier, so it waits.
             if host_of(canonical(request.url) or fetch.entry.url) == host_of(fetch.entry.url):
                 await asyncio.sleep(max(self.crawl.rules.delay, fetch.lease.crawl_delay))
             return
         if addresses:
             fetch.address = min(addresses)
             if self.crawl.rules.delay and not fetch.lease.address:
-                raise Postponed  # other hosts may share this address, and its delay
+                raise Postponed  # Hosts at one address share a delay, so the frontier must learn the address first.
         fetch.asked = True

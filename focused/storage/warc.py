@@ -20,7 +20,7 @@ from focused.storage.files import Files
 
 logger = logging.getLogger(__name__)
 
-_ABOUT_THE_WIRE = (b"content-length", b"transfer-encoding")  # the body is stored whole and decompressed
+_FRAMING_HEADERS = (b"content-length", b"transfer-encoding")  # The body is stored whole and decompressed.
 
 
 class Reply(NamedTuple):
@@ -44,10 +44,10 @@ class Archive:
         self.files, self.max_bytes = files, max_bytes
         numbers = [int(name[6:11]) for name in files.lengths if name.startswith("crawl-")]
         self.number = max(numbers, default=0)
-        if numbers and not (files.folder / self.name).exists():  # the user has moved it away
+        if numbers and not (files.folder / self.name).exists():  # The user has moved it away.
             self.number += 1
         for path in files.folder.glob("crawl-[0-9][0-9][0-9][0-9][0-9].warc.gz"):
-            if path.name not in files.lengths:  # begun after the last commit
+            if path.name not in files.lengths:  # It was begun after the last commit.
                 path.unlink()
             elif path.name == self.name:
                 files.recover(path.name)
@@ -65,7 +65,7 @@ class Archive:
             fields = [("WARC-Filename", self.name), ("Content-Type", "application/warc-fields")]
             self.files.append(self.name, _record("warcinfo", when, fields, about))
         head = [f"HTTP/1.1 {reply.status} {responses.get(reply.status, '')}".encode()]
-        head += [b"%s: %s" % pair for pair in reply.headers if pair[0].lower() not in _ABOUT_THE_WIRE]
+        head += [b"%s: %s" % pair for pair in reply.headers if pair[0].lower() not in _FRAMING_HEADERS]
         head.append(b"Content-Length: %d\r\n\r\n" % len(reply.body))
         fields = [
             ("WARC-Target-URI", url),

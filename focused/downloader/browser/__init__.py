@@ -1,1 +1,1 @@
-"""Runs a fetched page's scripts in Chromium. Only `chromium` and `habits` may be imported without the render extra."""
+"""Runs a fetched page's scripts in Chromium. Only `policy` may be imported without the render extra."""

@@ -1,4 +1,4 @@
-"""Answers all that a page's scripts ask for.
+"""Relays the requests of a page's scripts.
 
 The browser has no network. Its requests go through Scrapy's downloader, so the address guard, the proxy, robots.txt,
 the certificate policy and a replayed archive apply to them, and to their redirects, as to any other request.
@@ -19,9 +19,9 @@ from focused.core.urls import canonical, host_of, site_of
 from focused.downloader import SLOT
 from focused.storage.fetch import Fetch
 
-MAX_REQUESTS = 150  # of one page
-MAX_BYTES = 20 * 1024 * 1024  # of one reply
-CACHED_BYTES = 40 * 1024 * 1024  # of scripts, which a site's pages share
+MAX_REQUESTS = 150  # This many are relayed for one page.
+MAX_REPLY_BYTES = 20 * 1024 * 1024
+CACHED_BYTES = 40 * 1024 * 1024  # Scripts are cached, since a site's pages share them.
 CACHED_FOR = 3600.0
 
 _FETCHED = ("script", "xhr", "fetch")
@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 
 
 Scripts = TTLCache[str, Answer]
-NOTHING = Answer(204, {}, b"")  # a browser that gets this for a navigation stays where it is
+NO_CONTENT = Answer(204, {}, b"")  # A browser that gets this for a navigation stays where it is.
 
 
 def script_cache() -> Scripts:
@@ -43,22 +43,22 @@ def script_cache() -> Scripts:
 
 
 class Relay:
-    """For one page."""
+    """Answers the requests of one page."""
 
     def __init__(self, crawler: Crawler, fetch: Fetch, html: bytes, scripts: Scripts) -> None:
         self.crawler, self.fetch, self.scripts = crawler, fetch, scripts
         self.page: Answer | None = Answer(200, {"content-type": "text/html; charset=utf-8"}, html)
-        self.departures: list[str] = []  # where the scripts tried to send the browser
+        self.navigations: list[str] = []  # The scripts tried to send the browser to these URLs.
         self.requests = self.pending = 0
         self.is_open = True
         at_once = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        self._turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(at_once))
+        self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(at_once))
 
     async def route(self, route: Route) -> None:
         self.pending += 1
         try:
             answer = await self._answer(route.request)
-            with suppress(Error):  # the page has been closed meanwhile
+            with suppress(Error):  # The page has been closed meanwhile.
                 await (route.fulfill(**answer._asdict()) if answer else route.abort())
         finally:
             self.pending -= 1
@@ -66,11 +66,11 @@ class Relay:
     async def _answer(self, request: BrowserRequest) -> Answer | None:
         url, kind = canonical(request.url), request.resource_type
         if request.is_navigation_request():
-            answer, self.page = self.page or NOTHING, None
-            if answer is NOTHING and url and request.method == "GET" and len(self.departures) < MAX_REQUESTS:
-                self.departures.append(url)
+            answer, self.page = self.page or NO_CONTENT, None
+            if answer is NO_CONTENT and url and request.method == "GET" and len(self.navigations) < MAX_REQUESTS:
+                self.navigations.append(url)
             return answer
-        if kind == "stylesheet":  # some applications stop if one fails to load
+        if kind == "stylesheet":  # Some applications stop if one fails to load.
             return Answer(200, {"content-type": "text/css"}, b"")
         self.requests += 1
         if not url or kind not in _FETCHED or self.requests > MAX_REQUESTS:
@@ -79,18 +79,18 @@ class Relay:
         is_own = site_of(host_of(url)) == site_of(host_of(self.fetch.entry.url))
         if request.method != "GET" and not (request.method == "POST" and is_own):
             return None
-        async with self._turns[host_of(url)]:
+        async with self._slots[host_of(url)]:
             return self.scripts.get(request.url) or (await self._download(request) if self.is_open else None)
 
     async def _download(self, asked: BrowserRequest) -> Answer | None:
-        meta = {"part_of": self.fetch, "download_slot": SLOT, "download_maxsize": MAX_BYTES, "verbatim_url": True}
+        meta = {"part_of": self.fetch, "download_slot": SLOT, "download_maxsize": MAX_REPLY_BYTES, "verbatim_url": True}
         headers = {name: value for name, value in asked.headers.items() if not name.startswith("sec-ch-")}
         try:
             request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer, meta=meta)
             response = await self.crawler.engine.download_async(request)
         except Exception:  # noqa: BLE001 - whatever the cause, the script sees a failed request
             return None
-        if 300 <= response.status < 400:  # Scrapy did not follow it, so the browser must not
+        if 300 <= response.status < 400:  # Scrapy did not follow it, so the browser must not.
             return None
         fields = {
             name.decode("latin-1").lower(): value[-1].decode("latin-1")

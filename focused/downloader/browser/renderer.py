@@ -21,11 +21,11 @@ from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
 
-MAX_PAGES = 4  # at once
-MAX_SECONDS = 30.0  # for one page, or DOWNLOAD_TIMEOUT if that is less
-QUIET = 0.5  # seconds without a request or a change, after which a page is done
+MAX_OPEN_PAGES = 4
+MAX_SECONDS = 30.0  # One page gets this long, or DOWNLOAD_TIMEOUT if that is less.
+QUIET = 0.5  # A page is done after this many seconds without a request or a change.
 QUIET_IF_EMPTY = 2.0
-EMPTY = 200  # characters
+EMPTY = 200  # A page with fewer characters counts as empty.
 FLAGS = (
     # No name or address leads anywhere: what the relay does not answer, such as a WebSocket, fails.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -44,11 +44,11 @@ _MEASURE = "[document.getElementsByTagName('*').length, document.body ? document
 
 
 class Rendered(NamedTuple):
-    html: bytes  # in UTF-8
-    departures: list[str]
+    html: bytes  # It is in UTF-8.
+    navigations: list[str]
 
 
-class _OnDemand(PlaywrightBrowserProvider):  # type: ignore[misc]
+class _LazyProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
     """Starts no process until a page needs one."""
 
     async def start(self) -> None:
@@ -71,16 +71,16 @@ class _OnDemand(PlaywrightBrowserProvider):  # type: ignore[misc]
 
 class Renderer:
     def __init__(self, crawler: Crawler, executable: str) -> None:
-        self.crawler, self.scripts, self._slots = crawler, script_cache(), asyncio.Semaphore(MAX_PAGES)
+        self.crawler, self.scripts, self._slots = crawler, script_cache(), asyncio.Semaphore(MAX_OPEN_PAGES)
         self.seconds = min(crawler.settings.getfloat("DOWNLOAD_TIMEOUT"), MAX_SECONDS)
         # Not registered for http(s): pages are fetched as ever, and this handler only runs their scripts.
         self.handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
-        self.handler.browser_provider_cls = _OnDemand
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
+        self.handler.browser_provider_cls = _LazyProvider
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root.
         ours = {"executable_path": executable, "args": FLAGS, "chromium_sandbox": not is_root, "handle_sigint": False}
         self.handler.config.launch_options = ours
         self.handler.config.target_closed_max_retries = 0
-        logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)  # a failed page gets a reason instead
+        logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)  # A failed page gets a reason instead.
 
     async def render(self, fetch: Fetch, html: bytes) -> Rendered:
         """Raises `Refused` if this page fails, and `Failure` if the browser does not start."""
@@ -88,7 +88,7 @@ class Renderer:
 
         async def prepare(page: Page, request: Request) -> None:
             pages.append(page)
-            limit.reschedule(asyncio.get_running_loop().time() + self.seconds)  # the browser's start is not its fault
+            limit.reschedule(asyncio.get_running_loop().time() + self.seconds)  # Launching does not count.
             await page.route("**", relay.route)
 
         meta = {
@@ -109,7 +109,7 @@ class Renderer:
                     await self.handler.download_request(Request(fetch.entry.url, meta=meta))
                     # Not as a page method, which would wait for a load event that a page that leaves never fires.
                     await _settle(pages[0], relay, self.seconds / 2)
-                    return Rendered((await pages[0].content()).encode(errors="replace"), relay.departures)
+                    return Rendered((await pages[0].content()).encode(errors="replace"), relay.navigations)
             except TimeoutError:
                 raise Refused(Reason.RENDER_ERROR, f"not done in {self.seconds:g} s") from None
             except Error as error:

@@ -1,5 +1,5 @@
 from focused.core.document import Document
-from focused.downloader.browser.habits import next_streak, wants_rendering
+from focused.downloader.browser.policy import next_streak, wants_rendering
 
 
 def document(characters, is_shell=False):
