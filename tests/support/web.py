@@ -13,8 +13,6 @@ import os
 import random
 import socket
 import sqlite3
-import subprocess
-import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -23,6 +21,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.support import warm
 from tests.support.needs import ROOT
 
 A, B, C = "http://a.example.org", "http://b.example.net", "http://c.example.com"
@@ -227,9 +226,7 @@ class Crawls:
         paths = os.pathsep.join([str(self.folder), str(ROOT)])
         env = {**os.environ, **proxies, "SCRAPY_SETTINGS_MODULE": "focused.settings", "PYTHONPATH": paths}
         logs = [self.folder / f"{name}-{len(self.processes)}.log" for name in ("stderr", "stdout")]
-        with logs[0].open("wb") as stderr, logs[1].open("wb") as stdout:
-            command = [sys.executable, "-m", "scrapy", *map(str, words)]
-            process = subprocess.Popen(command, cwd=self.folder, env=env | self.env, stdout=stdout, stderr=stderr)
+        process = warm.start(list(map(str, words)), self.folder, env | self.env, stdout=logs[1], stderr=logs[0])
         process.logs, process.out = logs, self.folder / (out or self.out)
         self.processes.append(process)
         return process
