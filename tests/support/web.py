@@ -200,7 +200,13 @@ class Crawls:
     `crawl("DOWNLOAD_DELAY=1", spider="bfs", max_pages=5)`: settings, then arguments. None leaves an argument out.
     """
 
-    SETTINGS = ("DOWNLOAD_DELAY=0", "FOCUSED_RELEVANCE=lexical", "FOCUSED_SEARCH=none", "FOCUSED_TAXONOMY=none")
+    SETTINGS = (
+        "DOWNLOAD_DELAY=0",
+        "FOCUSED_RELEVANCE=lexical",
+        "FOCUSED_SEARCH=none",
+        "FOCUSED_TAXONOMY=none",
+        "FOCUSED_SITEMAPS=False",
+    )
 
     def __init__(self, web, folder):
         self.web, self.folder, self.out = web, folder, folder / "out"
