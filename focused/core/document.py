@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, field
 
+import regex
+
+from focused.core.blocks import Block
 from focused.core.reasons import Reason
 
 MAX_LINKS = 100_000  # of one document; later ones are left out
 MAX_ANCHOR = 300  # characters
 CONTEXT = 120  # characters on each side of a link
+
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w[^\s\p{Han}\p{Hiragana}\p{Katakana}]*")
 
 
 @dataclass(slots=True)
@@ -67,3 +72,14 @@ class Document:
     is_shell: bool = False  # next to empty until its scripts run
     unreadable: str | None = None  # why a sound file has no text: scanned, encrypted or media
     encoding: str = "utf-8"  # the Python codec of an HTML page, in which its forms are submitted
+    blocks: list[Block] = field(default_factory=list)  # the main content, of which `text` is the plain view
+    base: str = ""  # what the addresses in the blocks are relative to, where that is not `url`
+    author: str | None = None
+    description: str | None = None
+    modified: str | None = None  # ISO date of the last change
+    is_index: bool = False  # a list of links to other pages, with little content of its own
+
+    @property
+    def word_count(self) -> int:
+        """As in word processors, each Chinese or Japanese character counts as a word."""
+        return sum(1 for _ in _WORD.finditer(self.text))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from focused.core.blocks import Paragraph, plain_text
 from focused.core.config import Config
 from focused.core.document import MAX_ANCHOR, MAX_LINKS, Document, Link
 from focused.core.identity import robots_token
@@ -74,6 +75,8 @@ def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _
         document = _read_file(url, body, kind, declared, options.max_pages)
     else:
         document = isolated(_read_file, url, body, kind, declared, options.max_pages, timeout=options.timeout)
+    document.text = document.text or plain_text(document.blocks)
+    document.blocks = document.blocks or [Paragraph(part) for part in document.text.split("\n\n") if part]
     apply_headers(document, headers, options.agent)
     document.language = language_of(document.text or document.margins, document.locales)
     return document

@@ -1,22 +1,21 @@
-"""The plain text that every reader writes."""
+"""Helpers for the plain text that every reader writes."""
 
 import re
 from collections.abc import Iterable
 
+from focused.core.blocks import CELL as CELL
 from focused.core.document import CONTEXT, MAX_LINKS, Link
 from focused.core.urls import canonical
-
-CELL = " | "  # between the cells of a table's row
 
 _UNPRINTABLE = re.compile("[\0-\10\16-\37\177\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 _URL = re.compile(r"""https?://[^\s<>"|，。、）]{1,2000}""")
 
 
 def squeeze(text: str) -> str:
-    """On one line, with single spaces."""
+    """The text on one line, with single spaces."""
     if len(text) < 40 or "\n" in text or "  " in text or "\t" in text or "\xa0" in text:
         return " ".join(text.split())
-    return text.strip()  # a tenth of the work, for most prose
+    return text.strip()  # most prose needs no more, and this is ten times as quick
 
 
 def clean(text: str) -> str:

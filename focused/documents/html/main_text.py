@@ -24,6 +24,7 @@ class Division:
     text: str
     margins: str
     in_main: list[bool]  # for each block, whether its links belong to the content
+    is_index: bool
 
 
 class _Totals:
@@ -58,10 +59,10 @@ def divide(layout: Layout) -> Division:
         in_main[place] = not marginal[place]
     _add_lead(blocks, main, kept, in_main)
     _drop_bare_headings(blocks, kept)
-    if _is_hub(blocks, prose, kept, marginal):
+    if is_index := _is_hub(blocks, prose, kept, marginal):
         kept = in_main = [not is_margin for is_margin in marginal]
     margins = (block for block, keep in zip(blocks, kept, strict=True) if not keep)
-    return Division(_joined(compress(blocks, kept)), _joined(margins), in_main)
+    return Division(_joined(compress(blocks, kept)), _joined(margins), in_main, is_index)
 
 
 def _prose_in(block: Block) -> float:

@@ -1,10 +1,10 @@
 """Reads an HTML page."""
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
 from focused.core.document import Document
 from focused.core.urls import canonical
-from focused.documents.encoding import decode
 from focused.documents.html.forms import read_forms
 from focused.documents.html.head import add_statements
 from focused.documents.html.layout import Block, Layout, lay_out
@@ -16,14 +16,15 @@ from focused.documents.text import clean
 
 
 def read_page(url: str, body: bytes, content_type: str, agent: str, extractor: str) -> Document:
-    markup, codec = decode(body, content_type, markup=True)
+    codec, markup = html_to_unicode(content_type, body, url=url)
     tree, root = _parse(markup)
     layout = lay_out(root)
     if layout.noted["noframes"] and not any(block.text for block in layout.blocks):
         _add_noframes(layout)
     base = Base(_base_url(url, layout), codec)
     division = divide(layout)
-    document = Document(url, HTML, text=division.text, margins=division.margins, encoding=codec.removesuffix("-sig"))
+    document = Document(url, HTML, text=division.text, margins=division.margins, encoding=codec)
+    document.is_index = division.is_index
     add_links(document, layout, division.in_main, base)
     document.media = find_media(layout, document.links, base)
     add_statements(document, root, layout, base, agent)
