@@ -1,4 +1,7 @@
-"""Words that say nothing of a topic: articles, pronouns, prepositions, conjunctions and auxiliary verbs."""
+"""Words that say nothing of a topic: articles, pronouns, prepositions, conjunctions and auxiliary verbs.
+
+Published lists are too wide for topics: those of stopwordsiso and stop-words hold "computer", "fire" and "interest".
+"""
 
 STOP_WORDS = {
     "en": """a about above after again against all also although am among an and another any are as at be because been

@@ -1,4 +1,4 @@
-"""Text to words and terms, in every script."""
+"""Tokenises and stems text, in every script."""
 
 import threading
 import unicodedata
@@ -17,7 +17,7 @@ from focused.core.stopwords import STOP_WORDS
 T = TypeVar("T")
 
 MAX_WORD_LENGTH = 40  # anything longer is a hash or encoded data
-_REMEMBERED_CHUNKS = 150_000  # for each language
+_CACHE_SIZE = 150_000  # chunks, for each language
 
 _UNSPACED = r"\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # A letter takes its marks with it, or Indic words would break at each vowel sign.
@@ -50,15 +50,15 @@ _LANGUAGES = {
 def tokens(text: str) -> list[str]:
     """The words in order and in lower case. Scripts without spaces give overlapping pairs of characters."""
     found: list[str] = []
-    for run in _RUN.finditer(text.lower() if text.isascii() else _normal(text)):
+    for run in _RUN.finditer(text.lower() if text.isascii() else _normalised(text)):
         if run[1]:
-            found += chain.from_iterable(map(_overlaps, _KANA.split(run[1])))
+            found += chain.from_iterable(map(_ngrams, _KANA.split(run[1])))
         elif len(run[0]) <= MAX_WORD_LENGTH:
             found.append(run[0])
     return found
 
 
-def _overlaps(part: str) -> list[str]:
+def _ngrams(part: str) -> list[str]:
     """Pairs of characters, or threes in katakana, which spells by sound and so says less with each."""
     characters, size = _CHARACTER.findall(part), 3 if "\u30a1" <= part[:1] <= "\u30ff" else 2
     return ["".join(characters[at : at + size]) for at in range(max(len(characters) - size + 1, bool(part)))]
@@ -91,12 +91,12 @@ def link_words(anchor: str, url: str) -> str:
     return anchor if name and all(word.lower() in lower for word in name) else f"{anchor} {url_words(url)}".strip()
 
 
-def _normal(text: str) -> str:
+def _normalised(text: str) -> str:
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).replace("İ", "i").lower())
 
 
 class Chunks(dict[str, tuple[T, ...]]):
-    """The terms of each chunk between spaces, as `convert` gives them. Most chunks come again, so they are kept."""
+    """A cache of the terms in each stretch of text between spaces, as `convert` gives them."""
 
     def __init__(self, language: str | None, convert: Callable[[str], T]) -> None:
         code = (language or "en").lower().replace("_", "-").partition("-")[0]
@@ -112,7 +112,7 @@ class Chunks(dict[str, tuple[T, ...]]):
         else:
             words = [chunk] if chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_WORD_LENGTH else tokens(chunk)
             found = tuple([self._convert(term) for word in words for term in self._terms(word)])
-        if len(self) >= _REMEMBERED_CHUNKS:
+        if len(self) >= _CACHE_SIZE:
             self.clear()
         if len(chunk) <= MAX_WORD_LENGTH:
             self[chunk] = found

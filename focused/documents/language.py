@@ -1,4 +1,4 @@
-"""Which language a text is in: by its script, then by its commonest words, then by their spelling."""
+"""Identifies the language of a text: by its script, then by its commonest words, then by their spelling."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _BY_SCRIPT = {
     "HANGUL": "ko", "THAANA": "dv",
 }  # fmt: skip
 # Where languages share a script: each one's commonest words, then the letters that few others have.
-_SIGNS = {
+_PROFILES = {
     "en": ("the of and to in is that for with are was on as by it this from be or at an a which not you have", ""),
     "de": ("der die und das ist nicht von mit den für auf ein eine im zu sich des dem auch werden in an es", "äöüß"),
     "fr": ("le la les de des et est un une du en que qui pour dans sur au pas par il ce avec sont aux à", "éèêçœàù"),
@@ -58,21 +58,21 @@ _SIGNS = {
     "mr": ("आणि आहे या व हे आहेत त्या मध्ये करण्यात एक होते", "ळ"),
     "ne": ("र छ पनि छन् यो गर्न भएको लागि हो एक गरेको", ""),
 }
-# Languages that are taken for a listed neighbour, so a page that declares one is believed.
-_MISTAKEN_FOR = {
+# Detection confuses each of these languages with the listed ones, so a page that declares it is believed.
+_CONFUSED_WITH = {
     "ms": "id", "bs": "hr", "sr": "hr bg", "nn": "no da", "no": "da", "da": "no", "gl": "es pt", "af": "nl",
     "as": "bn", "yi": "he", "ti": "am", "mk": "sr bg", "be": "ru uk", "az": "tr", "ps": "fa ur", "mn": "ru kk",
     "ky": "ru kk", "tg": "ru", "ja": "zh", "sa": "hi", "ku": "tr fa", "lb": "de", "fo": "is", "fy": "nl",
 }  # fmt: skip
-_RENAMED = {"nb": "no", "iw": "he", "in": "id", "fil": "tl", "jp": "ja", "cz": "cs", "cn": "zh"}
+_CODE_ALIASES = {"nb": "no", "iw": "he", "in": "id", "fil": "tl", "jp": "ja", "cz": "cs", "cn": "zh"}
 _TO_SPACES = re.compile(r"""[.,;:!?()"“”«»،।'’/-]""")
 _ASCII_LETTERS = bytes([*range(65, 91), *range(97, 123)])
 _BEYOND_ASCII = re.compile(r"[^\0-\xbf\u2000-\u2bff]")
 
 
-def _languages_by_sign() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+def _index_profiles() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     by_word, by_letter = defaultdict(list), defaultdict(list)
-    for language, (words, letters) in _SIGNS.items():
+    for language, (words, letters) in _PROFILES.items():
         for word in words.split():
             by_word[word].append(language)
         for letter in letters:
@@ -80,7 +80,7 @@ def _languages_by_sign() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     return dict(by_word), dict(by_letter)
 
 
-_BY_WORD, _BY_LETTER = _languages_by_sign()
+_BY_WORD, _BY_LETTER = _index_profiles()
 
 
 def detect(text: str) -> str | None:
@@ -121,7 +121,7 @@ def _chinese_or_japanese(letters: list[str]) -> str | None:
 
 
 def _main_script(text: str, letters: list[str]) -> str:
-    """A few words in another script outweigh the English terms that stand among them."""
+    """Latin letters count for less, since texts in other scripts are full of English terms."""
     if not letters:
         return "LATIN"
     script, count = Counter(map(_script_of, letters)).most_common(1)[0]
@@ -137,39 +137,39 @@ def _script_of(letter: str) -> str:
 
 
 def _vote(words: list[str], letters: list[str]) -> str | None:
-    """The language that shows several of its signs, if it leads the next."""
+    """The language whose common words and letters the text has most of, if it clearly leads the next."""
     scores: defaultdict[str, float] = defaultdict(float)
-    signs: defaultdict[str, int] = defaultdict(int)
+    matches: defaultdict[str, int] = defaultdict(int)
     for table, found in ((_BY_WORD, words), (_BY_LETTER, letters)):
-        for sign, count in Counter(filter(table.__contains__, found)).items():
-            weight = (count / len(table[sign])) ** 0.5
-            for language in table[sign]:
+        for feature, count in Counter(filter(table.__contains__, found)).items():
+            weight = (count / len(table[feature])) ** 0.5
+            for language in table[feature]:
                 scores[language] += weight
-                signs[language] += 1
+                matches[language] += 1
     best, *others = sorted(scores, key=scores.__getitem__, reverse=True) or [""]
     is_clear = not others or scores[best] >= 1.2 * scores[others[0]]
-    return best if is_clear and signs[best] >= min(3 + len(words) // 60, len(words) // 4 + 1) else None
+    return best if is_clear and matches[best] >= min(3 + len(words) // 60, len(words) // 4 + 1) else None
 
 
 def language_of(text: str, locales: list[str]) -> str | None:
     """The text's own language where that is clear, since templates often declare the wrong one."""
     declared, detected = _declared(locales), detect(text)
     if detected == "en" and declared != "en" and not text.isascii():
-        detected = _beside_english(text) or detected
+        detected = _translation_language(text) or detected
     if not declared or not detected:
         return declared or detected
-    is_known = declared in _SIGNS or declared in _BY_SCRIPT.values() or declared == "zh"
-    if len(text) < 100 or detected in _MISTAKEN_FOR.get(declared, "") or not (is_known or detected == "en"):
+    is_known = declared in _PROFILES or declared in _BY_SCRIPT.values() or declared == "zh"
+    if len(text) < 100 or detected in _CONFUSED_WITH.get(declared, "") or not (is_known or detected == "en"):
         return declared
     return detected
 
 
 def _declared(locales: list[str]) -> str | None:
     tag = re.split("[-_]", locales[0].lower())[0] if locales else ""
-    return _RENAMED.get(tag, tag) if re.fullmatch("[a-z]{2,3}", tag) and tag not in ("und", "mul", "zxx") else None
+    return _CODE_ALIASES.get(tag, tag) if re.fullmatch("[a-z]{2,3}", tag) and tag not in ("und", "mul", "zxx") else None
 
 
-def _beside_english(text: str) -> str | None:
-    """The language of a third of the text. Pages that are half translated, or full of code, look English."""
-    told = Counter(detect(text[len(text) * part // 9 :][:_SAMPLE]) for part in range(9))
-    return next((language for language, count in told.items() if language not in ("en", None) and count >= 3), None)
+def _translation_language(text: str) -> str | None:
+    """A language other than English that fills a third of the text: half-translated pages look English."""
+    votes = Counter(detect(text[len(text) * part // 9 :][:_SAMPLE]) for part in range(9))
+    return next((language for language, count in votes.items() if language not in ("en", None) and count >= 3), None)
