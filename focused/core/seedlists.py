@@ -6,21 +6,22 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from focused.core.delimited import Row
 from focused.core.errors import Mistake
 from focused.core.terminal import printable
 from focused.core.urls import canonical, hostname_of, suffix_list
-from focused.core.userfiles import Row, exists, read_rows
+from focused.core.userfiles import exists, read_rows
 
 logger = logging.getLogger(__name__)
 
 MAX_NAMED_LINES = 10  # further bad lines are only counted
 
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+]*://")
-_IN_PATH = re.compile(r"(?i)(https?://[^/?,;]+|[^/?,;]+[.:]\w+)[/?][^,;/]")  # past the host, and into the path
+_IN_PATH = re.compile(r"(?i)(https?://[^/?,;]+|[^/?,;]+[.:]\w+)[/?][^,;/]")  # a URL that has a path or a query
 _ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}|\[[0-9a-fA-F:.]+\]")
 _HOST = re.compile(r"(?P<name>\[[^]]+\]|[^\s/?#:@\\,;]+)(?P<port>:\d{1,5})?(?:[/?#]\S*)?")
 _PRIVATE_SUFFIXES = {"localhost", "test", "example", "invalid", "local", "internal", "lan", "home", "corp", "intranet"}
-_FILE_SUFFIXES = {"md", "zip"}  # top-level domains too, but as a seed they are likelier a file
+_FILE_SUFFIXES = {"md", "zip"}  # these are top-level domains too, but a seed that ends so is likelier a file
 _HEADING = re.compile(r"(?i)\b(urls?|uri|seeds?|links?|web ?sites?|sites?|home ?page|domains?|hosts?|address)\b")
 _WRAPPED = re.compile(r"""(?i)(?:\]\(|href=["']|hyperlink\(")(https?://(?:[^\s"'()]|\([^\s()]*\))+)""")
 _QUOTES = "\"'“”‘’«»<>`"
@@ -127,7 +128,7 @@ def _read_file(path: str) -> list[str]:
 
 
 def _url_column(rows: list[Row], found: list[list[list[str]]]) -> int | None:
-    """The column of the seeds, where others hold URLs too, such as a source. None takes every cell."""
+    """Which column holds the seeds, if several hold URLs. None means that every cell counts."""
     counts = Counter(column for cells in found for column, urls in enumerate(cells) if urls)
     if len(counts) == 1:
         return None

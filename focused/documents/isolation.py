@@ -1,7 +1,7 @@
-"""Runs a reader in a child process, where a hang, a crash or a flood of memory costs one file and not the crawl.
+"""Runs functions in worker processes, where a hang, a crash or a flood of memory costs one file and not the crawl.
 
-Children are started when first needed and used again. They are plain interpreters with the parent's import path:
-multiprocessing would import the main script anew, and forking is unsafe among threads.
+Workers are plain interpreters with the parent's import path. Pools that are built on multiprocessing either run the
+user's main script again or fork, which is unsafe among threads.
 """
 
 import atexit
@@ -14,122 +14,128 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from focused.core.reasons import Reason, Refused
 
-MAX_CHILDREN = 2
+MAX_READERS = 2
 MAX_MEMORY = 2 * 2**30
-_READS_PER_CHILD = 200  # then it is replaced, with whatever it has leaked
+_READS_PER_WORKER = 200  # then it is replaced, which frees whatever it has leaked
 _START = "import sys; sys.path[:] = sys.argv[1:]; from focused.documents.isolation import serve; serve()"
 
 T = TypeVar("T")
 
 
-class _Child:
-    def __init__(self) -> None:
-        self.process = subprocess.Popen(
+class WorkerPool:
+    """Thread-safe. Workers are started when first needed, and used for up to `lifetime` calls."""
+
+    def __init__(self, size: int, lifetime: int = sys.maxsize) -> None:
+        self._slots, self._lifetime = threading.Semaphore(size), lifetime
+        self._idle: list[subprocess.Popen[bytes]] = []
+        self._calls: dict[subprocess.Popen[bytes], int] = {}
+
+    def call(self, function: Callable[..., T], *arguments: Any, timeout: float = 0) -> T:
+        """Returns or raises what a module-level function does. Raises `ChildProcessError` or `TimeoutError` too."""
+        with self._slots:
+            worker = self._take()
+            try:
+                result, error = _ask(worker, (function, arguments, timeout), timeout)
+            except BaseException:
+                self._end(worker)
+                raise
+            self._calls[worker] += 1
+            self._idle.append(worker)
+        if error:
+            raise error
+        return cast(T, result)
+
+    def close(self) -> None:
+        for worker in list(self._calls):
+            worker.kill()
+        while self._idle:
+            self._end(self._idle.pop())
+
+    def _take(self) -> subprocess.Popen[bytes]:
+        with suppress(IndexError):
+            while (worker := self._idle.pop()).poll() is not None or self._calls[worker] >= self._lifetime:
+                self._end(worker)
+            return worker
+        worker = subprocess.Popen(
             [sys.executable, "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C lets the crawl finish the files it is reading
+            start_new_session=True,  # Ctrl-C lets the crawl finish the files that it is reading
         )
-        self.reads = 0
-        self.late = False
+        self._calls[worker] = 0
+        return worker
 
-    def ask(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
-        assert self.process.stdin
-        assert self.process.stdout
-        self.reads += 1
-        timer = threading.Timer(timeout, self.expire)
-        timer.daemon = True
+    def _end(self, worker: subprocess.Popen[bytes]) -> None:
+        worker.kill()
+        with suppress(OSError), worker:  # closes the pipes and waits
+            del self._calls[worker]
+
+
+def _ask(worker: subprocess.Popen[bytes], order: object, timeout: float) -> Any:
+    orders, answers = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
+    is_late = threading.Event()
+    timer = threading.Timer(timeout, lambda: (is_late.set(), worker.kill()))  # type: ignore[func-returns-value]
+    timer.daemon = True
+    if timeout:
         timer.start()
-        try:
-            pickle.dump((function, arguments, timeout), self.process.stdin)
-            self.process.stdin.flush()
-            return pickle.load(self.process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.end()
-            if self.late:
-                return Refused(Reason.TOO_COMPLEX, f"not read within {timeout:g} s")
-            return Refused(Reason.BROKEN_FILE, "its reader crashed")
-        finally:
-            timer.cancel()
-
-    def expire(self) -> None:
-        self.late = True
-        self.process.kill()
-
-    def end(self) -> None:
-        self.process.kill()
-        with suppress(OSError), self.process:  # closes the pipes and waits
-            pass
-
-
-_slots = threading.Semaphore(MAX_CHILDREN)
-_idle: list[_Child] = []
-
-
-def isolated(function: Callable[..., T], *arguments: Any, timeout: float) -> T:
-    """The result of a module-level function, or `Refused` for whatever went wrong in it."""
-    with _slots:
-        child = _take_idle() or _Child()
-        result: T | Refused = child.ask(function, arguments, timeout)
-        if child.reads < _READS_PER_CHILD and not child.late and child.process.poll() is None:
-            _idle.append(child)
-        else:
-            child.end()
-    if isinstance(result, Refused):
-        raise result
-    return result
-
-
-def _take_idle() -> _Child | None:
-    with suppress(IndexError):
-        while (child := _idle.pop()).process.poll() is not None:
-            child.end()
-        return child
-    return None
-
-
-@atexit.register
-def _end_idle() -> None:
-    while child := _take_idle():
-        child.end()
+    try:
+        pickle.dump(order, orders)
+        orders.flush()
+        return pickle.load(answers)
+    except (OSError, EOFError, pickle.UnpicklingError):
+        raise TimeoutError if is_late.is_set() else ChildProcessError("a worker process crashed") from None
+    finally:
+        timer.cancel()
 
 
 def serve() -> None:
-    """The child's life. It ends when the parent closes the pipe or dies."""
+    """A worker's main loop. It ends when the parent closes the pipe or dies."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print must not get among the answers
+    gc.set_threshold(100_000)  # a large file makes millions of objects, and few cycles
+    alarm = getattr(signal, "alarm", int)  # Windows has none
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        function, arguments, timeout = pickle.load(sys.stdin.buffer)
+        alarm(int(timeout) + 5 if timeout else 0)  # a stuck worker must not outlive a parent that was killed
+        try:
+            pickle.dump((function(*arguments), None), answers)
+        except Exception as error:  # noqa: BLE001 - the caller gets it
+            pickle.dump((None, error), answers)
+        answers.flush()
+        alarm(0)
+
+
+_readers = WorkerPool(MAX_READERS, _READS_PER_WORKER)
+atexit.register(_readers.close)
+
+
+def isolated(function: Callable[..., T], *arguments: Any, timeout: float) -> T:
+    """The result of a reader, which is a module-level function. Raises `Refused` for whatever goes wrong in it."""
+    try:
+        return _readers.call(_read_within_limits, function, arguments, timeout=timeout)
+    except TimeoutError:
+        raise Refused(Reason.TOO_COMPLEX, f"not read within {timeout:g} s") from None
+    except ChildProcessError:
+        raise Refused(Reason.BROKEN_FILE, "its reader crashed") from None
+
+
+def _read_within_limits(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
     if sys.platform != "win32":
         import resource
 
         with suppress(ValueError, OSError):  # a lower limit is in force
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    gc.set_threshold(100_000)  # a large file makes millions of objects, and few cycles
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        function, arguments, timeout = pickle.load(sys.stdin.buffer)
-        _die_in(int(timeout) + 5)
-        pickle.dump(_attempt(function, arguments), answers)
-        answers.flush()
-        _die_in(0)
-
-
-def _die_in(seconds: int) -> None:
-    """So that a stuck child does not outlive a parent that was killed."""
-    if sys.platform != "win32":
-        signal.alarm(seconds)
-
-
-def _attempt(function: Callable[..., T], arguments: tuple[Any, ...]) -> T | Refused:
     try:
         return function(*arguments)
-    except Refused as refusal:
-        return refusal
+    except Refused:
+        raise
     except (MemoryError, RecursionError):
-        return Refused(Reason.TOO_COMPLEX, "reading it takes too much memory")
-    except Exception as error:  # noqa: BLE001  # readers raise all kinds of things on damaged files
-        return Refused(Reason.BROKEN_FILE, f"{type(error).__name__}: {error}"[:200])
+        raise Refused(Reason.TOO_COMPLEX, "reading it takes too much memory") from None
+    except Exception as error:  # noqa: BLE001 - readers raise all kinds of things on damaged files
+        raise Refused(Reason.BROKEN_FILE, f"{type(error).__name__}: {error}"[:200]) from None

@@ -2,7 +2,7 @@
 
 import re
 
-from focused.documents.encoding import marked_codec
+from w3lib.encoding import read_bom
 
 HTML = "text/html"
 TEXT = "text/plain"
@@ -14,6 +14,7 @@ XLS = "application/vnd.ms-excel"
 XML = "application/xml"
 BINARY = "application/octet-stream"
 
+EXTENSIONS = {HTML: "html", PDF: "pdf", DOCX: "docx", XLSX: "xlsx", XLS: "xls", CSV: "csv", TEXT: "txt"}
 MEDIA = ("image", "audio", "video")
 
 _NEVER_READ = re.compile(
@@ -66,8 +67,8 @@ def unwanted(content_type: str, media: tuple[str, ...]) -> bool:
 def sniff(body: bytes, content_type: str) -> str:
     """The media type of a whole body."""
     declared, head = bare_type(content_type), body[:2048]
-    if codec := marked_codec(head):
-        head = head.decode(codec, "replace").encode()
+    if codec := read_bom(head)[0]:
+        head = head.decode(codec, "replace").lstrip("\ufeff").encode()
     if signature := _SIGNATURE.match(head):
         return list(_SIGNATURES)[(signature.lastindex or 1) - 1]
     if head.startswith(b"PK\3\4"):

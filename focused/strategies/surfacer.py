@@ -11,14 +11,14 @@ from cachetools import LRUCache
 from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.urls import host_of, site_of
-from focused.documents.forms.filling import blank_of
+from focused.documents.forms.filling import template_of
 from focused.documents.forms.probe import Probe
-from focused.documents.forms.results import furniture_of
+from focused.documents.forms.results import boilerplate_of
 from focused.strategies.base import Context, Move, Offer, Page, Rescore, Strategy
 
 MAX_ACTIVE = 5  # forms that are queried at once
 MAX_HELD = 50  # forms that wait for their turn, or for their site to prove on topic
-REMEMBERED = 5000  # forms, sites and records that have not been fetched yet, each
+CACHE_SIZE = 5000  # forms, sites and records that have not been fetched yet, each
 # Records go first, as their words make the next queries.
 RECORD_SCORE = 0.96
 QUERY_SCORE = 0.95
@@ -33,9 +33,9 @@ class Surfacer(Strategy):
         self.queries: int = context.settings.surface_queries
         self.active: list[Probe] = []
         self.held: LRUCache[int, tuple[str, Probe]] = LRUCache(MAX_HELD)  # with its site, by the form's key
-        self.begun: LRUCache[int, None] = LRUCache(REMEMBERED)
-        self.on_topic: LRUCache[str, None] = LRUCache(REMEMBERED)
-        self.records: LRUCache[str, Probe] = LRUCache(REMEMBERED)
+        self.begun: LRUCache[int, None] = LRUCache(CACHE_SIZE)
+        self.on_topic: LRUCache[str, None] = LRUCache(CACHE_SIZE)
+        self.records: LRUCache[str, Probe] = LRUCache(CACHE_SIZE)
 
     def visit(self, page: Page) -> Iterator[Move]:
         if probe := self._waiting_for(page.entry):
@@ -47,7 +47,7 @@ class Surfacer(Strategy):
             probe.planner.read(f"{page.document.title} {page.document.text}", counted=page.entry.anchor)
         yield from self._begin()
         if self.active:  # the spider's own strategy may have lowered them
-            yield Rescore({probe.url: QUERY_SCORE * self._worth(probe) for probe in self.active})
+            yield Rescore({probe.url: QUERY_SCORE * self._weight(probe) for probe in self.active})
 
     def miss(self, entry: Entry, reason: Reason) -> Iterator[Move]:
         if probe := self._waiting_for(entry):
@@ -58,7 +58,7 @@ class Surfacer(Strategy):
             yield from self._begin()
 
     def idle(self) -> Iterator[Move]:
-        """No query waits any more, so those that were not answered never will be: they had been fetched, say."""
+        """The frontier is empty, so an unanswered query was never queued. It may have been fetched before."""
         for probe in list(self.active):
             yield from self._ask(probe)
         yield from self._begin()
@@ -80,14 +80,18 @@ class Surfacer(Strategy):
     def _hold_forms(self, page: Page) -> None:
         document = page.document
         site = site_of(host_of(document.url))
-        is_given = page.entry.parent is None and page.entry.score >= 1  # such a seed's form is wanted, however bare
+        is_given = page.entry.parent is None and page.entry.score >= 1  # a user's seed counts as on topic
         if page.judgement.keep or is_given:
             self.on_topic[site] = None
         for found in page.search_forms:
             is_new = found.key not in self.begun and found.key not in self.held
-            if is_new and not document.nofollow and (blank := blank_of(found.form, document.url, document.encoding)):
-                furniture = furniture_of(document, {name for name, _ in blank.defaults})
-                self.held[found.key] = site, Probe(blank, furniture)
+            if (
+                is_new
+                and not document.nofollow
+                and (template := template_of(found.form, document.url, document.encoding))
+            ):
+                boilerplate = boilerplate_of(document, {name for name, _ in template.defaults})
+                self.held[found.key] = site, Probe(template, boilerplate)
 
     def _begin(self) -> Iterator[Move]:
         for key, (site, probe) in list(self.held.items()):
@@ -102,7 +106,7 @@ class Surfacer(Strategy):
         for link in probe.read(page.document, page.links, self.queries):
             if link.url in allowed:
                 self.records[link.url] = probe
-                yield Offer(link.url, RECORD_SCORE * self._worth(probe), anchor=link.anchor)
+                yield Offer(link.url, RECORD_SCORE * self._weight(probe), anchor=link.anchor)
         yield from [self._offer(probe)] if probe.url else self._ask(probe)
 
     def _ask(self, probe: Probe) -> Iterator[Move]:
@@ -112,9 +116,9 @@ class Surfacer(Strategy):
             self.active.remove(probe)
 
     def _offer(self, probe: Probe) -> Offer:
-        return Offer(probe.url, QUERY_SCORE * self._worth(probe), anchor=probe.label)
+        return Offer(probe.url, QUERY_SCORE * self._weight(probe), anchor=probe.label)
 
-    def _worth(self, probe: Probe) -> float:
+    def _weight(self, probe: Probe) -> float:
         return 1.0 if probe.relevance >= self.context.settings.follow_threshold else OFF_TOPIC
 
     def _waiting_for(self, entry: Entry) -> Probe | None:

@@ -81,7 +81,9 @@ def test_csv_opens_rightly_in_excel(export, tmp_path):
     [
         (["--country", "India"], [f"{IN}/"]),
         (["--type", "txt,pdf"], [f"{BD}/notes.txt"]),
+        (["--type", "text", "--site", "org.bd"], [f"{BD}/notes.txt"]),
         (["--until", "2001-01-01"], []),
+        (["--until", "2001"], []),
         (["--since", "2001-01-01", "--country", "in"], [f"{IN}/"]),
         (["--min-relevance", "0", "--country", "bd", "--type", "html"], [f"{BD}/", f"{BD}/long", f"{BD}/tax"]),
     ],

@@ -1,44 +1,31 @@
 """Reads plain text and CSV."""
 
-import csv
+import re
 from collections import Counter
-from io import StringIO
-from itertools import islice
 
+from w3lib.encoding import html_to_unicode
+
+from focused.core.delimited import split_rows
 from focused.core.document import Document
-from focused.documents.encoding import decode
 from focused.documents.files.limits import MAX_TEXT, within_limit
 from focused.documents.kinds import CSV, TEXT
 from focused.documents.text import clean, row_of
 
+# Prose has a space after its commas, and indented text has nothing before its tabs.
+_DATA_LINE = re.compile(r"[^\t;,|]+[\t;,|](?! ).*[^\t;,|]")
+
 
 def read_plain(url: str, body: bytes, content_type: str, is_csv: bool) -> Document:
-    """Text that is not declared to be CSV is taken for it if its lines split evenly."""
-    text = clean(decode(body[: 4 * MAX_TEXT], content_type)[0][:MAX_TEXT]).strip()
-    is_csv = is_csv or url.partition("?")[0].lower().endswith((".csv", ".tsv"))
-    if text[:4].lower() == "sep=" and text[5:6] == "\n":  # Excel's note of the separator
-        text, is_csv = text[6:], True
-    try:
-        if separator := _separator(text[:50_000], is_csv):
-            rows = csv.reader(StringIO(text), delimiter=separator)
-            return Document(url, CSV, text="\n".join(within_limit(filter(None, map(row_of, rows)))))
-    except csv.Error:  # a stray quote has swallowed the rest
-        pass
-    return Document(url, CSV if is_csv else TEXT, text=text)
+    text = clean(html_to_unicode(content_type, body[: 4 * MAX_TEXT], url=url)[1][:MAX_TEXT]).strip()
+    lines = text.split("\n")
+    is_csv = is_csv or url.partition("?")[0].lower().endswith((".csv", ".tsv")) or text[:4].lower() == "sep="
+    if not (is_csv or _is_table(lines[:50])):
+        return Document(url, TEXT, text=text)
+    return Document(url, CSV, text="\n".join(within_limit(row_of(row.cells) for row in split_rows(lines, True))))
 
 
-def _separator(sample: str, is_csv: bool) -> str | None:
-    """The one that splits the most lines into the same number of cells. On a tie, commas may be decimal ones."""
-    evenness = {}
-    for separator in "\t;,|":
-        rows = list(islice(filter(None, csv.reader(StringIO(sample), delimiter=separator)), 50))
-        widths = Counter(len(row) for row in rows if len(row) > 1 and (is_csv or _is_data(row)))
-        if widths and (is_csv or len(rows) > 2):
-            evenness[separator] = max(widths.values()) / len(rows)
-    best = max(evenness, key=evenness.__getitem__, default=None)
-    return best if best and (is_csv or evenness[best] >= 0.8) else None
-
-
-def _is_data(row: list[str]) -> bool:
-    """Prose has a space after its commas, and indented text nothing before its tabs."""
-    return bool(row[0]) and not row[1].startswith(" ") and any(row[1:])
+def _is_table(lines: list[str]) -> bool:
+    """Whether text that is not declared to be CSV is so: most of its lines split into the same number of cells."""
+    rows = split_rows(lines, is_table=False)
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and _DATA_LINE.match(lines[row.line - 1]))
+    return len(rows) > 2 and max(widths.values(), default=0) >= 0.8 * len(rows)

@@ -8,7 +8,7 @@ from focused.documents.forms.vocabulary import concepts_in, words_of
 BUTTONS = frozenset({"submit", "image", "button"})
 TYPED = frozenset({"text", "search"})
 MAX_WORDS = 60  # of each zone
-GRAM = 4  # characters; pieces of words carry over to other spellings and to names run together
+NGRAM = 4  # characters; pieces of words carry over to other spellings and to names run together
 
 
 def features_of(form: Form) -> dict[str, float]:
@@ -17,7 +17,7 @@ def features_of(form: Form) -> dict[str, float]:
         words = list(dict.fromkeys(words_of(text)))[:MAX_WORDS]
         pieces = {f"{zone}:{word}" for word in words}
         if zone not in ("text", "options"):
-            pieces.update(f"~{word[start : start + GRAM]}" for word in words for start in range(len(word) - GRAM + 1))
+            pieces.update(f"~{word[start : start + NGRAM]}" for word in words for start in range(len(word) - NGRAM + 1))
         for piece in pieces:
             features[piece] = features.get(piece, 0.0) + len(pieces) ** -0.5
         for concept in {concept for word in words for concept in concepts_in(word)}:

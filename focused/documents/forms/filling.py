@@ -17,8 +17,8 @@ _PERSONAL = frozenset({"password", "file", "email"})
 
 
 @dataclass
-class Blank:
-    """A search form, ready to be filled in."""
+class QueryTemplate:
+    """What is needed to submit a search form with any values."""
 
     action: str
     encoding: str
@@ -34,7 +34,7 @@ class Blank:
         return canonical(f"{self.action}?{query}") or self.action
 
 
-def blank_of(form: Form, page_url: str, encoding: str) -> Blank | None:
+def template_of(form: Form, page_url: str, encoding: str) -> QueryTemplate | None:
     """None if this search form must not be submitted, or has nothing to fill in."""
     if form.method != "GET" or not form.action or any(map(_is_personal, form.fields)):
         return None
@@ -46,7 +46,7 @@ def blank_of(form: Form, page_url: str, encoding: str) -> Blank | None:
     lists = [field for field in criteria if len(field.options) > 1][:MAX_LISTS]
     if not boxes and not lists:
         return None
-    return Blank(
+    return QueryTemplate(
         action=form.action.partition("?")[0],
         encoding="utf-8" if encoding.startswith(("utf-", "utf_")) else encoding,
         defaults=_defaults(form),

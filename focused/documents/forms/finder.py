@@ -14,7 +14,7 @@ from focused.documents.forms.features import BUTTONS, TYPED, inputs_of
 from focused.documents.forms.vocabulary import mentions
 from focused.documents.html.forms import MAX_TEXT
 
-REMEMBERED = 10_000  # verdicts, and as many keys
+CACHE_SIZE = 10_000  # forms
 
 _VIEW_STATES = ("__VIEWSTATE", "javax.faces.ViewState", "jakarta.faces.ViewState")
 _NAMES_A_DATABASE = re.compile(r"(?i)db|dbname|database|base|table|collection|catalog(ue)?|dataset")
@@ -46,8 +46,8 @@ class SearchForm:
 class FormFinder:
     def __init__(self, classifier: FormClassifier) -> None:
         self.classifier = classifier
-        self.verdicts: LRUCache[int, float] = LRUCache(REMEMBERED)  # most forms repeat on every page of their site
-        self.keys: LRUCache[tuple[str, str], int] = LRUCache(REMEMBERED)
+        self.confidences: LRUCache[int, float] = LRUCache(CACHE_SIZE)  # most forms repeat on every page of their site
+        self.keys: LRUCache[tuple[str, str], int] = LRUCache(CACHE_SIZE)
 
     def find(self, document: Document) -> list[SearchForm]:
         found: dict[int, SearchForm] = {}
@@ -59,19 +59,19 @@ class FormFinder:
         return list(found.values())
 
     def _confidence(self, form: Form) -> float:
-        looks = hash((form.action, form.method, form.text, form.markup, *(field.label for field in form.fields)))
-        looks = hash((looks, *((field.name, field.kind) for field in form.fields)))
-        if (confidence := self.verdicts.get(looks)) is None:
-            confidence = self.verdicts[looks] = self.classifier.confidence(form)
+        signature = hash((form.action, form.method, form.text, form.markup, *(field.label for field in form.fields)))
+        signature = hash((signature, *((field.name, field.kind) for field in form.fields)))
+        if (confidence := self.confidences.get(signature)) is None:
+            confidence = self.confidences[signature] = self.classifier.confidence(form)
         return confidence
 
     def _key(self, form: Form, url: str) -> int:
-        """A form is told by its site, its fields and where it is sent, unless it is sent to whatever page shows it."""
+        """A form is identified by its site, its fields and its action, unless that is whatever page shows it."""
         fields = {f"{_NUMBER.sub('', field.name)} {field.kind}" for field in inputs_of(form)}
         fields |= {f.value for f in form.fields if f.kind == "hidden" and _NAMES_A_DATABASE.fullmatch(f.name)}
         shape = f"{site_of(host_of(url))} {form.method} {sorted(fields)}"
         target = _place(form.action or url)
-        # Only memory tells a form on the page that it is always sent to from one that points at each of its pages.
+        # An action equal to the page's URL may be fixed, or may mean "this page". The first sighting decides.
         if (key := self.keys.get((shape, target))) is None:
             host, _, path = target.partition("/")
             asked = parse_qs(url.partition("?")[2], keep_blank_values=True)

@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl, unquote_plus
 from focused.core.document import Document, Link
 from focused.core.urls import host_of
 
-MAX_RECORDS = 5000  # of a page
+MAX_RESULTS = 5000  # of a page
 
-_ONWARD = re.compile(
+_NEXT = re.compile(
     r"(?i)\W*(next|more|older|weiter|nächste|suivante?|siguiente|próxim[ao]|seguinte|successiv[ao]|avanti|volgende"
     r"|nästa|neste|następna|další|sonraki|berikutnya|далее|следующая|вперед|التالي|अगला|পরবর্তী|下一页|下一頁|次へ|次|다음)"
     r"( (page|seite|página|pagina|results|\d+))*\W*|[>›→▶]"
@@ -19,28 +19,28 @@ _ONWARD = re.compile(
 _PAGING = re.compile(r"(?i)p|pg|pn|\w*page(d|no|num\w*)?|start\w*|offset|from|skip|first|seite|pagina")
 
 
-class Record(NamedTuple):
+class Result(NamedTuple):
     key: int
     text: str
     link: Link | None  # None for a row of text
 
 
-def records_on(document: Document, furniture: Container[int], fields: Container[str]) -> list[Record]:
-    """The links that lead away from the search and are not the site's furniture; if there are none, the rows of text.
+def results_on(document: Document, boilerplate: Container[int], fields: Container[str]) -> list[Result]:
+    """The links that lead away from the search and are not the site's boilerplate; if there are none, the rows of text.
 
     `fields` names the form's fields, which a site may carry along in its links.
     """
-    links = [link for link in document.links[:MAX_RECORDS] if not _repeats_search(link, document.url)]
-    records = [Record(_record_key(link.url, fields), link.anchor, link) for link in links]
-    records = [record for record in records if record.key not in furniture]
+    links = [link for link in document.links[:MAX_RESULTS] if not _repeats_search(link, document.url)]
+    records = [Result(_record_key(link.url, fields), link.anchor, link) for link in links]
+    records = [record for record in records if record.key not in boilerplate]
     if records:
         return [record for record in records if record.link and record.link.in_main] or records
-    rows = [Record(_crc(row), row, None) for row in document.text.split("\n", MAX_RECORDS)[:MAX_RECORDS] if row]
-    rows = [row for row in rows if row.key not in furniture]
+    rows = [Result(_crc(row), row, None) for row in document.text.split("\n", MAX_RESULTS)[:MAX_RESULTS] if row]
+    rows = [row for row in rows if row.key not in boilerplate]
     return rows if len(rows) > 2 else []  # a line or two say that nothing was found
 
 
-def furniture_of(document: Document, fields: Container[str]) -> list[int]:
+def boilerplate_of(document: Document, fields: Container[str]) -> list[int]:
     """The keys of what stands on a form's own page, and so may stand on its result pages without being a result."""
     rows = document.text.split("\n", 200)[:200]
     urls = [document.url, *(link.url for link in document.links[:500])]
@@ -50,7 +50,7 @@ def furniture_of(document: Document, fields: Container[str]) -> list[int]:
 def next_page(document: Document, links: Sequence[Link], number: int) -> Link | None:
     """Which of these links leads from page `number` of the results to the one after it."""
     near = [link for link in links if _repeats_search(link, document.url)]
-    named = (link for link in near if link.anchor == str(number + 1) or _ONWARD.fullmatch(link.anchor))
+    named = (link for link in near if link.anchor == str(number + 1) or _NEXT.fullmatch(link.anchor))
     later = [link for link in near if _position(link.url) > max(_position(document.url), 1)]
     return next(named, None) or min(later, key=lambda link: _position(link.url), default=None)
 
@@ -60,7 +60,7 @@ def _repeats_search(link: Link, url: str) -> bool:
     if host_of(link.url) != host_of(url):
         return False
     same_path = _path(link.url) == _path(url)
-    if _ONWARD.fullmatch(link.anchor) or (link.anchor.isdecimal() and len(link.anchor) < 5):
+    if _NEXT.fullmatch(link.anchor) or (link.anchor.isdecimal() and len(link.anchor) < 5):
         words = [value for _, value in _query(url) if not value.isdecimal()]
         return same_path or _path(link.url).startswith(_path(url)) or any(w in unquote_plus(link.url) for w in words)
     # Records may be served by the script that searches, but then something other than the search names them.

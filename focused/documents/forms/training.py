@@ -69,22 +69,22 @@ def fit(examples: Sequence[Example]) -> FormClassifier:
 def _cross_validate(examples: Sequence[Example]) -> list[str]:
     from sklearn.metrics import precision_recall_fscore_support
 
-    # Domains are dealt out like cards, those with search forms first, so that every fold trains on both kinds.
+    # Domains go to the folds in turn, those with search forms first, so that every fold trains on both kinds.
     kinds = {(example.domain, example.is_search) for example in examples}
     domains = sorted(
         {domain for domain, _ in kinds}, key=lambda d: ((d, True) not in kinds, (d, False) not in kinds, d)
     )
     folds = min(FOLDS, len(domains))
-    truth, verdicts, seconds = [], [], 0.0
+    truth, predictions, seconds = [], [], 0.0
     for fold in range(folds):
         held_out = set(domains[fold::folds])
         classifier = fit([example for example in examples if example.domain not in held_out])
         tests = [example for example in examples if example.domain in held_out]
         start = time.process_time()
-        verdicts += [classifier.confidence(example.form) >= THRESHOLD for example in tests]
+        predictions += [classifier.confidence(example.form) >= THRESHOLD for example in tests]
         seconds += time.process_time() - start
         truth += [example.is_search for example in tests]
-    precision, recall, f1, _ = precision_recall_fscore_support(truth, verdicts, average="binary", zero_division=0)
+    precision, recall, f1, _ = precision_recall_fscore_support(truth, predictions, average="binary", zero_division=0)
     return [
         f"Search forms, in {folds} folds by domain: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}",
         f"{1000 * seconds / len(examples):.2f} ms of CPU time a form",

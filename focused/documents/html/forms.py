@@ -35,22 +35,22 @@ def read_forms(tree: LexborHTMLParser, base_url: str) -> list[Form]:
     if not nodes:
         return []
     labels = {label.attributes.get("for"): label for label in tree.css("label[for]")}
-    adopted: dict[str | None, list[LexborNode]] = {}
+    associated: dict[str | None, list[LexborNode]] = {}
     for control in tree.css("input[form], select[form], textarea[form], button[form]"):
-        adopted.setdefault(control.attributes["form"], []).append(control)
+        associated.setdefault(control.attributes["form"], []).append(control)
     forms = []
     for node in nodes:
-        reader = _Reader(node.attributes, labels)
+        reader = _FormReader(node.attributes, labels)
         reader.read(node.traverse(include_text=True))
         if not reader.is_complete():
-            reader.read(_spilled(node))
-        for control in adopted.pop(node.id, ()) if node.id else ():
+            reader.read(_fields_after(node))
+        for control in associated.pop(node.id, ()) if node.id else ():
             reader.add(control, control.attributes)
         forms.append(reader.form(base_url))
     return forms
 
 
-def _spilled(form: LexborNode) -> Iterator[LexborNode]:
+def _fields_after(form: LexborNode) -> Iterator[LexborNode]:
     """What follows a form in its table, up to the next form.
 
     A parser closes a form that opens between rows, or in one cell, at once; a browser still gives it the later fields.
@@ -80,7 +80,7 @@ def _is_in_table(node: LexborNode) -> bool:
     return False
 
 
-class _Reader:
+class _FormReader:
     """Gathers one form from its nodes, in document order."""
 
     def __init__(self, attributes: _Attributes, labels: dict[str | None, LexborNode]) -> None:

@@ -16,8 +16,8 @@ from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
 from focused.core.errors import Mistake
-from focused.documents import kinds
-from focused.reports.export.tables import Row
+from focused.documents.kinds import EXTENSIONS
+from focused.reports.export.rows import Row
 from focused.storage.reader import CrawlFolder
 from focused.storage.writer import json_line
 
@@ -25,15 +25,6 @@ logger = logging.getLogger(__name__)
 
 EXCEL_CELL = 32_000  # a cell holds 32,767 UTF-16 units; a longer text would spill into rows of its own
 ROW_GROUP = 2000
-TYPES = {
-    "html": kinds.HTML,
-    "pdf": kinds.PDF,
-    "docx": kinds.DOCX,
-    "xlsx": kinds.XLSX,
-    "xls": kinds.XLS,
-    "csv": kinds.CSV,
-    "txt": kinds.TEXT,
-}
 _PARQUET_TYPES = {
     **dict.fromkeys(("relevance", "confidence"), "float64"),
     **dict.fromkeys(("depth", "pages", "fetched", "forms", "recrawl", "status"), "int64"),
@@ -45,7 +36,7 @@ _MARKUP = re.compile(r"([\\`*_\[\]<&]|^#)", re.MULTILINE)
 
 
 def write_csv(rows: Iterable[Row], columns: list[str], file: IO[bytes], separator: str = ",") -> None:
-    """With the byte-order mark by which Excel knows UTF-8."""
+    """Begins with a byte-order mark, without which Excel does not read UTF-8."""
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text, delimiter=separator)
     columns = [name for name in columns if name != "simhash"]  # Excel would read some as numbers
@@ -101,13 +92,13 @@ def write_markdown(pages: Iterable[Row], folder: Path) -> None:
 def write_zip(pages: Iterable[Row], crawl: CrawlFolder, file: IO[bytes]) -> None:
     """The files as they were served, a folder for each host, and `index.csv` to say what each is."""
     index, missing = [], 0
-    extensions = {kind: f".{name}" for name, kind in TYPES.items()}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for page in pages:
             if not (reply := crawl.original(page["url"])):
                 missing += 1
                 continue
-            extension = extensions.get(page["content_type"]) or mimetypes.guess_extension(page["content_type"]) or ""
+            kind = page["content_type"]
+            extension = f".{EXTENSIONS[kind]}" if kind in EXTENSIONS else mimetypes.guess_extension(kind) or ""
             name = f"{_safe(urlsplit(page['url']).netloc)}/{_stem(page)}{extension}"
             archive.writestr(name, reply.body)
             index.append({"file": name, **{key: value for key, value in page.items() if key != "text"}})

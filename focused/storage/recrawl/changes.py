@@ -12,7 +12,7 @@ SHOWN = 10
 
 
 @dataclass
-class Churn:
+class ChangeRate:
     place: str  # a host, or a directory with its host
     pages: int
     rate: float  # share of visits that found a change
@@ -25,8 +25,8 @@ class Changes:
     missing: int  # pages that gave a 404 or 410 once
     counts: dict[str, int]  # new, changed and gone, in the last one
     latest: list[dict[str, str]]
-    sites: list[Churn]
-    directories: list[Churn]
+    sites: list[ChangeRate]
+    directories: list[ChangeRate]
 
 
 def read_changes(folder: CrawlFolder) -> Changes | None:
@@ -43,16 +43,18 @@ def read_changes(folder: CrawlFolder) -> Changes | None:
         missing=folder.db.execute("SELECT count(*) FROM watched WHERE kept AND misses").fetchone()[0],
         counts={str(kind): counts.get(kind, 0) for kind in Change},
         latest=[dict(row) for row in latest],
-        sites=_churn(folder, host_of),
-        directories=_churn(folder, lambda url: url.partition("://")[2].partition("?")[0].rpartition("/")[0] + "/"),
+        sites=_change_rates(folder, host_of),
+        directories=_change_rates(
+            folder, lambda url: url.partition("://")[2].partition("?")[0].rpartition("/")[0] + "/"
+        ),
     )
 
 
-def _churn(folder: CrawlFolder, place_of: Callable[[str], str]) -> list[Churn]:
+def _change_rates(folder: CrawlFolder, place_of: Callable[[str], str]) -> list[ChangeRate]:
     sums: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     for url, visits, changes in folder.db.execute("SELECT url, visits, changes FROM watched WHERE visits"):
         total = sums[place_of(url)]
         total[:] = total[0] + 1, total[1] + visits, total[2] + changes
     # One more visit in the divisor, so that a single lucky visit does not top the list.
-    busiest = sorted(sums.items(), key=lambda item: -item[1][2] / (item[1][1] + 1))[:SHOWN]
-    return [Churn(place, int(pages), changes / visits) for place, (pages, visits, changes) in busiest if changes]
+    highest = sorted(sums.items(), key=lambda item: -item[1][2] / (item[1][1] + 1))[:SHOWN]
+    return [ChangeRate(place, int(pages), changes / visits) for place, (pages, visits, changes) in highest if changes]

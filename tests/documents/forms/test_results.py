@@ -1,6 +1,6 @@
 import pytest
 
-from focused.documents.forms.results import next_page, records_on
+from focused.documents.forms.results import next_page, results_on
 from tests.support.dry_run import parse
 
 SITE = "http://a.example"
@@ -24,14 +24,14 @@ def results(path, *links):
 def test_paging_is_told_from_records(path, links):
     document = results(path, "/item?id=7&q=a|Heron", *reversed(links))
     assert next_page(document, document.links, 1).anchor == links[0].split("|")[1]
-    assert [record.text for record in records_on(document, (), {"q", "s"})] == ["Heron"]
+    assert [record.text for record in results_on(document, (), {"q", "s"})] == ["Heron"]
 
 
 def test_a_record_is_the_same_whatever_query_its_link_carries():
-    keys = [records_on(results(f"/s?q={word}", f"/s?q={word}&id=7|Heron"), (), {"q"})[0].key for word in "ab"]
+    keys = [results_on(results(f"/s?q={word}", f"/s?q={word}&id=7|Heron"), (), {"q"})[0].key for word in "ab"]
     assert keys[0] == keys[1]
 
 
 def test_rows_of_a_table_are_records_too():
     rows = "".join(f"<tr><td>Heron {number}<td>Marsh" for number in range(5))
-    assert len(records_on(parse(f"{SITE}/s?q=a", f"<table>{rows}</table>"), (), {"q"})) == 5
+    assert len(results_on(parse(f"{SITE}/s?q=a", f"<table>{rows}</table>"), (), {"q"})) == 5

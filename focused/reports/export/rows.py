@@ -4,12 +4,15 @@ import logging
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from focused.core.frontier import NEAR_BITS, simhash_blocks
+from focused.core.reasons import Reason
 from focused.core.urls import host_of, key_of
 from focused.documents.simhash import fingerprint
+from focused.reports.filters import Filters
+from focused.storage import history
 from focused.storage.database import unsigned
 from focused.storage.reader import CrawlFolder
 from focused.storage.warc import timestamp
@@ -17,33 +20,24 @@ from focused.storage.warc import timestamp
 logger = logging.getLogger(__name__)
 Row = dict[str, Any]
 
-_LATEST = "SELECT *, max(id) FROM fetches WHERE reason IS NOT 'unchanged' GROUP BY key"
-
-
-@dataclass
-class Filter:
-    countries: list[str] = field(default_factory=list)
-    types: list[str] = field(default_factory=list)  # media types, or their first part: image/
-    since: str = ""  # ISO dates, both included
-    until: str = ""
-    min_relevance: float | None = None  # None: as the crawl decided
-
-    def admits(self, page: Row, date: str | None = None) -> bool:
-        day = (date or page["fetched_at"])[:10]
-        return (
-            (not self.countries or page["country"] in self.countries)
-            and (not self.types or (page["content_type"] or "").startswith(tuple(self.types)))
-            and self.since <= day <= (self.until or day)
-            and (page["relevance"] or 0) >= (self.min_relevance or 0)
-        )
+_DEAD = (
+    *(Reason.NOT_FOUND, Reason.SOFT_404, Reason.PARKED),
+    *(Reason.DNS_ERROR, Reason.CONNECTION_ERROR, Reason.REDIRECT_LOOP),
+)
 
 
 def id_of(kind: str, name: str) -> str:
-    """With a letter in front, so that no spreadsheet takes it for a number."""
+    """An id begins with a letter, so that no spreadsheet takes it for a number."""
     return f"{kind}-{unsigned(key_of(name if '://' in name else f'x://{name}')):016x}"
 
 
-def pages(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
+def form_id(form: Row) -> str:
+    """The id of a line of `forms.jsonl`."""
+    name = " ".join([host_of(form["url"]), form["action"], *(each["name"] for each in form["fields"])])
+    return id_of("f", f"x://{name}")
+
+
+def pages(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     seen: dict[int, list[int]] = defaultdict(list)
     for page in folder.pages():
         if wanted.min_relevance is not None and page["simhash"]:
@@ -51,13 +45,13 @@ def pages(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
         if wanted.admits(page):
             yield {"id": id_of("p", page["url"]), "site_id": id_of("s", host_of(page["url"])), **page}
     if wanted.min_relevance is not None:
-        yield from _passed_over(folder, wanted, seen)
+        yield from _under_threshold(folder, wanted, seen)
 
 
-def _passed_over(folder: CrawlFolder, wanted: Filter, seen: dict[int, list[int]]) -> Iterator[Row]:
+def _under_threshold(folder: CrawlFolder, wanted: Filters, seen: dict[int, list[int]]) -> Iterator[Row]:
     """Pages under the crawl's threshold but over the user's, read again from the archive."""
     missing, languages = 0, folder.meta("job")["languages"]
-    for fetch in folder.db.execute(f"SELECT * FROM ({_LATEST}) WHERE reason = 'off_topic' ORDER BY id"):
+    for fetch in history.fetches_by_reason(folder, [Reason.OFF_TOPIC]):
         if not wanted.admits(facts := _facts(fetch)) or (languages and fetch["language"] not in (None, *languages)):
             continue
         if not (document := folder.document(fetch["url"])):
@@ -67,7 +61,7 @@ def _passed_over(folder: CrawlFolder, wanted: Filter, seen: dict[int, list[int]]
                 "id": id_of("p", fetch["url"]),
                 "site_id": id_of("s", fetch["host"]),
                 "text": document.text,
-                **{name: fetch[name] for name in ("url", "title", "language", "depth", "parent", "anchor")},
+                **{name: fetch[name] for name in ("language", "depth", "parent", "anchor")},
                 **{name: getattr(document, name) for name in ("published", "licence", "tdm_reserved", "unreadable")},
                 **facts,
                 "simhash": f"{simhash:016x}",
@@ -87,8 +81,8 @@ def _is_new(simhash: int, seen: dict[int, list[int]]) -> bool:
     return True
 
 
-def sites(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
-    fetched = dict(folder.db.execute("SELECT host, count(DISTINCT key) FROM fetches WHERE page GROUP BY host"))
+def sites(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
+    fetched = history.pages_by_host(folder)
     form_counts = Counter(host_of(form["url"]) for form in folder.forms())
     found: dict[str, list[tuple[float, str, str | None]]] = defaultdict(list)
     for page in pages(folder, wanted):
@@ -107,58 +101,55 @@ def sites(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
         }
 
 
-def forms(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
+def forms(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     for form in folder.forms():
         if wanted.admits(facts := _facts_of(folder, form["url"])):
-            name = " ".join([host_of(form["url"]), form["action"], *(each["name"] for each in form["fields"])])
-            ids = {"id": id_of("f", f"x://{name}"), "site_id": id_of("s", host_of(form["url"]))}
+            ids = {"id": form_id(form), "site_id": id_of("s", host_of(form["url"]))}
             yield {**ids, **form, "country": facts["country"]}
 
 
-def changes(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
-    for row in folder.db.execute("SELECT * FROM changes ORDER BY id"):
+def changes(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
+    for row in history.noticed_changes(folder):
         url, when = row["url"], timestamp(row["noticed_at"])
-        if wanted.admits(facts := _facts_of(folder, url), when):
+        if wanted.admits((facts := _facts_of(folder, url)) | {"fetched_at": when}):
             ids = {"id": id_of("c", f"{url} {row['run']} {row['kind']}"), "page_id": id_of("p", url)}
             what = {"change": row["kind"], "url": url, "title": facts["title"], "detail": row["detail"]}
             yield {**ids, **what, "recrawl": row["run"], "noticed_at": when, "country": facts["country"]}
 
 
-def dead(folder: CrawlFolder, wanted: Filter) -> Iterator[Row]:
+def dead(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     """A dead link has no country, type or relevance: those of the page that holds it count."""
-    reasons = "'not_found', 'soft_404', 'parked', 'dns_error', 'connection_error', 'redirect_loop'"
-    for row in folder.db.execute(f"SELECT * FROM ({_LATEST}) WHERE reason IN ({reasons}) ORDER BY id"):
+    for row in history.fetches_by_reason(folder, _DEAD):
         when = timestamp(row["fetched_at"])
-        if wanted.admits(_facts_of(folder, row["parent"] or row["url"]), when):
+        if wanted.admits(_facts_of(folder, row["parent"] or row["url"]) | {"fetched_at": when}):
             columns = {name: row[name] for name in ("url", "reason", "status", "parent", "anchor")}
             yield {"id": id_of("p", row["url"]), **columns, "fetched_at": when}
 
 
 def _facts_of(folder: CrawlFolder, url: str) -> Row:
-    query = "SELECT * FROM fetches WHERE key = ? ORDER BY relevance IS NULL, id DESC LIMIT 1"
-    fetch = folder.db.execute(query, (key_of(url),)).fetchone()
-    return _facts(fetch) if fetch else defaultdict(str)
+    fetch = history.judged_fetch(folder, url)
+    return _facts(fetch) if fetch else defaultdict(str, url=url)
 
 
 def _facts(fetch: sqlite3.Row) -> Row:
-    facts = {name: fetch[name] for name in ("title", "country", "content_type")}
+    facts = {name: fetch[name] for name in ("url", "title", "country", "content_type")}
     return facts | {"relevance": round(fetch["relevance"] or 0, 4), "fetched_at": timestamp(fetch["fetched_at"])}
 
 
 @dataclass
-class Table:
-    rows: Callable[[CrawlFolder, Filter], Iterator[Row]]
+class Dataset:
+    rows: Callable[[CrawlFolder, Filters], Iterator[Row]]
     columns: str
 
 
-TABLES = {
-    "pages": Table(
+DATASETS = {
+    "pages": Dataset(
         pages,
         "id site_id url title relevance language country content_type fetched_at published licence tdm_reserved "
         "unreadable depth parent anchor simhash country_evidence media text",
     ),
-    "sites": Table(sites, "id host country pages fetched relevance forms best_page"),
-    "forms": Table(forms, "id site_id url title kind country action method confidence fields"),
-    "changes": Table(changes, "id page_id change url title country detail recrawl noticed_at"),
-    "dead": Table(dead, "id url reason status parent anchor fetched_at"),
+    "sites": Dataset(sites, "id host country pages fetched relevance forms best_page"),
+    "forms": Dataset(forms, "id site_id url title kind country action method confidence fields"),
+    "changes": Dataset(changes, "id page_id change url title country detail recrawl noticed_at"),
+    "dead": Dataset(dead, "id url reason status parent anchor fetched_at"),
 }
