@@ -53,11 +53,12 @@ class Command(BaseCommand):
             raise Mistake("name some pages on topic, as in: scrapy train good/ --against bad/")
 
     def _train_pages(self, opts: Namespace) -> None:
+        from focused.core.verdicts import read_verdicts
         from focused.relevance.classifier.card import check_target, report, save
         from focused.relevance.classifier.model import FILE_NAME
         from focused.relevance.classifier.training import train
         from focused.relevance.topics.examples import load_examples
-        from focused.reports.verdicts import marked_pages, read_verdicts
+        from focused.reports.verdicts import marked_pages
         from focused.storage.reader import find_folder
 
         config, out = self.config, user_path(opts.out or FILE_NAME)

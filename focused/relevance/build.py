@@ -21,31 +21,31 @@ logger = logging.getLogger(__name__)
 
 def build_relevance(
     topic: Topic,
-    settings: Config,
+    config: Config,
     language: str | None = None,
     examples: Sequence[Document] = (),
     counterexamples: Sequence[Document] = (),
 ) -> Relevance:
     """`language` is that of the pages that the user asked for. It is the topic's too, unless that is known."""
     spoken = topic.language or (None if language in topic.translations else language)
-    model = _semantic(topic, settings, spoken) if settings.relevance == "semantic" else None
-    model = model or Model(topic, settings, spoken)
+    model = _semantic(topic, config, spoken) if config.relevance == "semantic" else None
+    model = model or Model(topic, config, spoken)
     if model.name == "lexical" and not model.words.size:
         raise Mistake(f"the topic {topic.description!r} has only numbers and very common words; add a telling word")
     for documents, on_topic in ((examples, True), (counterexamples, False)):
         for document in documents[:: math.ceil(len(documents) / MAX_PAGES) or 1]:
             model.mark(document, on_topic)
-    return with_translations(model, topic, settings)
+    return with_translations(model, topic, config)
 
 
-def _semantic(topic: Topic, settings: Config, language: str | None) -> Model | None:
-    name = settings.encoder
+def _semantic(topic: Topic, config: Config, language: str | None) -> Model | None:
+    name = config.encoder
     foreign = language != "en" if language else not regex.search(r"\p{Latin}|^\P{L}*$", topic.description)
     try:
         # The English encoder is not even downloaded for a topic that it cannot read.
         encoder = None if foreign and name == "english" else load_encoder(name)
         if encoder and (encoder.multilingual or not foreign):
-            return Model(topic, settings, language, encoder)
+            return Model(topic, config, language, encoder)
         why = "the topic is not in English, the encoder's language; -s FOCUSED_ENCODER=multilingual reads others"
     except Failure as failure:
         why = str(failure)

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+from focused.core.files import replacing
+
 
 def write_page(path: Path, template: str, **values: Any) -> None:
     loader = FunctionLoader(lambda name: (files("focused.reports") / "templates" / name).read_text("utf-8"))
@@ -16,6 +18,5 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         "percent": "{:.0%}".format,
         "short": lambda url: unquote(url.partition("://")[2]).removeprefix("www."),
     }
-    scratch = path.with_name(f"{path.name}.part")
-    scratch.write_text(environment.get_template(template).render(values), "utf-8", errors="replace")
-    scratch.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(environment.get_template(template).render(values), "utf-8", errors="replace")

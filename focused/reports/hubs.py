@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from focused.core.graph import best, hits
 from focused.core.reasons import Reason
 from focused.core.urls import site_of
+from focused.storage.journal import Journal
 from focused.storage.reader import CrawlFolder
 
 GRAPH_PAGES = 20_000  # the most relevant ones; the others hardly move the result
@@ -21,18 +22,13 @@ class Ranked:
 
 def hubs_and_authorities(folder: CrawlFolder, count: int = 10) -> tuple[list[Ranked], list[Ranked]]:
     """Pages that point to the most on the topic, and pages on the topic that those point to."""
-    rows = folder.db.execute(
-        """SELECT key, url, host, title, relevance, reason, links FROM fetches WHERE id IN (
-               SELECT max(id) FROM fetches WHERE relevance IS NOT NULL GROUP BY key ORDER BY relevance DESC LIMIT ?)""",
-        (GRAPH_PAGES,),
-    )
-    pages = {row["key"]: row for row in rows}
+    pages = {row["key"]: row for row in Journal(folder.db).link_graph(GRAPH_PAGES)}
     edges = [(key, to) for key, row in pages.items() for to in array("q", row["links"] or b"") if to in pages]
     if not edges:
         return [], []
     # Pages off topic count for nothing, or a dense community of them would outweigh the topic.
-    worth = {key: row["relevance"] * (row["reason"] != Reason.OFF_TOPIC) for key, row in pages.items()}
-    authority = hits(edges, worth, lambda key: site_of(pages[key]["host"])).authorities
+    weights = {key: row["relevance"] * (row["reason"] != Reason.OFF_TOPIC) for key, row in pages.items()}
+    authority = hits(edges, weights, lambda key: site_of(pages[key]["host"])).authorities
     pointing: dict[int, float] = defaultdict(float)
     for key, to in edges:
         pointing[key] += authority[to] * (key != to)

@@ -7,21 +7,19 @@ from focused.reports.chart import chart_of, harvest_curve
 from focused.reports.html import write_page
 from focused.reports.hubs import hubs_and_authorities
 from focused.reports.status import read_status, why_it_ended
+from focused.storage.journal import Journal
 from focused.storage.reader import CrawlFolder
 from focused.storage.warc import timestamp
 
 REPORT = "report.html"
 PAGES_SHOWN, HOSTS_SHOWN, WORDS_SHOWN, FORMS_SHOWN = 20, 15, 60, 500
 
-_LATEST = "SELECT *, max(id) FROM fetches WHERE page AND reason IS NOT 'unchanged' GROUP BY key"
-
 
 def write_report(path: Path) -> Path:
     status = read_status(path)
     with CrawlFolder(path) as folder:
-        db = folder.db
-        first_fetches = "SELECT reason IS NULL, min(id) FROM fetches WHERE page GROUP BY key ORDER BY 2"
-        kept = [bool(row[0]) for row in db.execute(first_fetches)]
+        journal = Journal(folder.db)
+        kept = journal.outcomes()
         window = max(len(kept) // 10, 10)
         curves = {"All pages so far": harvest_curve(kept), f"The last {window:,} pages": harvest_curve(kept, window)}
         hubs, authorities = hubs_and_authorities(folder)
@@ -35,15 +33,8 @@ def write_report(path: Path) -> Path:
             run=folder.meta("run"),
             date=timestamp(folder.meta("run")["updated_at"])[:16].replace("T", " "),
             chart=chart_of(curves) if len(kept) > 1 else None,
-            best=db.execute(
-                f"""SELECT url, title, relevance FROM ({_LATEST}) WHERE reason IS NULL
-                    AND key NOT IN (SELECT key FROM watched WHERE NOT kept)
-                    ORDER BY relevance DESC, similarity DESC LIMIT {PAGES_SHOWN}"""
-            ).fetchall(),
-            hosts=db.execute(
-                f"""SELECT host, count(*) AS pages, sum(reason IS NULL) AS kept, max(country) AS country
-                    FROM ({_LATEST}) GROUP BY host ORDER BY kept DESC, pages DESC LIMIT {HOSTS_SHOWN}"""
-            ).fetchall(),
+            best=journal.best(PAGES_SHOWN),
+            hosts=journal.hosts()[:HOSTS_SHOWN],
             hubs=hubs,
             authorities=authorities,
             words=list(islice(folder.meta("lexicon") or {}, WORDS_SHOWN)),

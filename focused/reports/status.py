@@ -9,6 +9,7 @@ from focused.core.endings import Ending
 from focused.core.errors import Failure
 from focused.core.frontier import Tally
 from focused.core.reasons import Reason, Refused
+from focused.storage.journal import Journal
 from focused.storage.reader import CrawlFolder
 from focused.storage.recrawl.changes import Changes, read_changes
 from focused.storage.writer import FORMS, PAGES
@@ -49,15 +50,13 @@ class Status:
 
 def read_status(path: Path) -> Status:
     with CrawlFolder(path) as folder:
-        job, run, db = folder.meta("job"), folder.meta("run"), folder.db
+        job, run, journal = folder.meta("job"), folder.meta("run"), Journal(folder.db)
         if not job or not run:
             raise Failure(f"the crawl in {path} has not begun")
-        tally = Tally(**run["tally"])
-        if before := folder.meta("before_recrawl"):  # its counts are those of the unfinished recrawl alone
-            [(kept,)] = db.execute("SELECT count(*) FROM watched WHERE kept")
-            tally = tally._replace(pages=before[0], kept=kept)
-        hosts, shells = db.execute("SELECT count(DISTINCT host), total(shell) FROM fetches WHERE page").fetchone()
-        best = "SELECT url, title, max(relevance) AS relevance FROM fetches WHERE reason IS NULL GROUP BY key"
+        tally, hosts = Tally(**run["tally"]), journal.hosts()
+        if before := folder.meta("before_recrawl"):  # the tally counts the unfinished recrawl alone
+            tally = tally._replace(pages=before[0], kept=sum(host["kept"] for host in hosts))
+        failures = [] if tally.pages else journal.failures(SHOWN)
         return Status(
             folder=str(path),
             spider=job["spider"],
@@ -67,24 +66,16 @@ def read_status(path: Path) -> Status:
             stop=run["stop"],
             max_pages=job["max_pages"],
             tally=tally,
-            hosts=hosts,
-            forms=db.execute("SELECT count(*) FROM forms WHERE written").fetchone()[0],
-            shells=int(shells),
+            hosts=len(hosts),
+            forms=len(journal.form_keys()),
+            shells=sum(host["shells"] for host in hosts),
             reasons=dict(folder.reasons().most_common()),
             closed_hosts={host: Reason(reason) for host, reason in run["closed_hosts"].items()},
-            best=[dict(row) for row in db.execute(f"{best} ORDER BY 3 DESC LIMIT {SHOWN}")],
-            failures=[] if tally.pages else _failures(folder),
+            best=[dict(row) for row in journal.best(SHOWN)],
+            failures=[f"{url}: {Refused(Reason(reason), detail)}" for url, reason, detail in failures],
             changes=read_changes(folder),
             is_worker=bool(folder.meta("shared")),
         )
-
-
-def _failures(folder: CrawlFolder) -> list[str]:
-    rows = folder.db.execute(
-        f"""SELECT url, reason, detail FROM (SELECT *, max(id) FROM fetches GROUP BY key) WHERE reason != 'redirect'
-            UNION ALL SELECT url, reason, detail FROM refusals LIMIT {SHOWN}"""
-    )
-    return [f"{url}: {Refused(Reason(reason), detail)}" for url, reason, detail in rows]
 
 
 def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool = False) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from focused.core.reasons import Reason
 from focused.reports.status import SHOWN, Status, read_status
 from focused.storage.database import DATABASE
+from focused.storage.journal import Journal
 from focused.storage.reader import CrawlFolder
 from focused.storage.workers.folders import has_own_pages, progress_of, worker_folders
 
@@ -23,11 +24,12 @@ def read_any_status(folder: Path) -> Status:
     for path, status in zip(paths, statuses, strict=True):
         with CrawlFolder(path) as worker:
             times.append(worker.meta("run")["updated_at"])
-            hosts.update(row[0] for row in worker.db.execute("SELECT DISTINCT host FROM fetches WHERE page"))
-            forms.update(row[0] for row in worker.db.execute("SELECT key FROM forms WHERE written"))
-            [(pages, kept)] = worker.db.execute("SELECT count(*), total(reason IS NULL) FROM fetches WHERE page")
+            own = Journal(worker.db).hosts()
+            forms.update(Journal(worker.db).form_keys())
+        hosts.update(row["host"] for row in own)
         reasons.update(status.reasons)
-        workers.append({"name": path.name, "running": status.running, "pages": pages, "kept": int(kept)})
+        counts = {name: sum(row[name] for row in own) for name in ("pages", "kept")}
+        workers.append({"name": path.name, "running": status.running, **counts})
     running = any(status.running for status in statuses)
     latest = statuses[times.index(max(times))]  # its tally is the whole crawl's
     return replace(

@@ -88,24 +88,24 @@ def _linear(data: Any) -> Linear:
     return linear
 
 
-def with_classifier(relevance: Relevance, path: str, settings: Config) -> Relevance:
-    """The classifier decides what is kept. The topic still leads the way through the pages that it turns down."""
+def with_classifier(relevance: Relevance, path: str, config: Config) -> Relevance:
+    """The classifier decides what is kept. Pages that it rejects are still ranked by the topic, to guide the crawl."""
     classifier, encoder = Classifier.load(path), None
-    if classifier.semantic and classifier.encoder and settings.relevance == "semantic":
+    if classifier.semantic and classifier.encoder and config.relevance == "semantic":
         try:
             encoder = load_encoder(classifier.encoder)
         except (Failure, Mistake) as error:
             logger.warning("The classifier goes by words alone, as its encoder is missing: %s", error)
-    return Classified(relevance, settings, classifier, encoder)
+    return Classified(relevance, config, classifier, encoder)
 
 
 class Classified(Wrapper):
-    def __init__(self, inner: Relevance, settings: Config, classifier: Classifier, encoder: Encoder | None) -> None:
-        super().__init__(inner, settings)
+    def __init__(self, inner: Relevance, config: Config, classifier: Classifier, encoder: Encoder | None) -> None:
+        super().__init__(inner, config)
         self._classifier, self._encoder = classifier, encoder
 
     def relevance(self, document: Document, first: Judgement) -> float:
-        near_miss: float = 0.9 * first.relevance * self.settings.keep_threshold
+        near_miss: float = 0.9 * first.relevance * self.config.keep_threshold
         return max(self._classifier.probability(document, self._encoder), near_miss)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:

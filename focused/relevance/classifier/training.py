@@ -24,16 +24,16 @@ logger = logging.getLogger(__name__)
 MIN_EXAMPLES = 3
 FOLDS = 5
 MAX_FEATURES = 50_000  # that are saved for each test
-# A page must be this like the examples, as a share of how like each other they are. Counterexamples ease it.
-STRICT_LIKENESS, EASY_LIKENESS = 0.8, 0.4
-LIKENESS_SLOPE = 12.0
+# The least similarity to the examples, as a share of their similarity to each other. Counterexamples lower it.
+STRICT_SIMILARITY, EASY_SIMILARITY = 0.8, 0.4
+SIMILARITY_SLOPE = 12.0
 
 Labels = NDArray[np.bool_]
 Test = tuple[NDArray[np.float64], float]  # weights and bias
 
 
 @dataclass(frozen=True)
-class Figures:
+class Metrics:
     precision: float | None  # it takes counterexamples to measure
     recall: float
 
@@ -43,10 +43,10 @@ class Training:
     classifier: Classifier
     examples: int
     counterexamples: int
-    figures: dict[str, Figures]  # for lexical and, with an encoder, semantic
+    figures: dict[str, Metrics]  # for lexical and, with an encoder, semantic
 
 
-def train(examples: Sequence[Document], counterexamples: Sequence[Document], settings: Config) -> Training:
+def train(examples: Sequence[Document], counterexamples: Sequence[Document], config: Config) -> Training:
     pages, labels = _distinct(examples, counterexamples)
     if labels.sum() < MIN_EXAMPLES:
         raise Mistake(f"training takes at least {MIN_EXAMPLES} different pages on topic, not {labels.sum()}")
@@ -59,11 +59,11 @@ def train(examples: Sequence[Document], counterexamples: Sequence[Document], set
         raise Mistake("the examples have no words to learn from")
     tests, lexical = _learn(rows, labels)
     classifier, figures = Classifier(language, tests, link=_link_test(tests[-1], rows, labels)), {"lexical": lexical}
-    if encoder := _encoder(settings, language):
+    if encoder := _encoder(config, language):
         vectors = encoder.encode([lead(page) for page in pages]).tolist()
         rows = [row | meaning_features(vector) for row, vector in zip(rows, vectors, strict=True)]
         classifier.semantic, figures["semantic"] = _learn(rows, labels)
-        name = settings.encoder
+        name = config.encoder
         classifier.encoder = name if name in ("english", "multilingual") else str(user_path(name).resolve())
     return Training(classifier, int(labels.sum()), int((~labels).sum()), figures)
 
@@ -78,9 +78,9 @@ def _distinct(examples: Sequence[Document], counterexamples: Sequence[Document])
     return [page for page, _ in chosen], np.array([label for _, label in chosen], bool)
 
 
-def _encoder(settings: Config, language: str | None) -> Encoder | None:
-    name, is_english = settings.encoder, language in (None, "en")
-    if settings.relevance != "semantic" or (name == "english" and not is_english):
+def _encoder(config: Config, language: str | None) -> Encoder | None:
+    name, is_english = config.encoder, language in (None, "en")
+    if config.relevance != "semantic" or (name == "english" and not is_english):
         return None
     try:
         encoder = load_encoder(name)
@@ -90,7 +90,7 @@ def _encoder(settings: Config, language: str | None) -> Encoder | None:
     return encoder if is_english or encoder.multilingual else None
 
 
-def _learn(rows: list[Features], labels: Labels) -> tuple[list[Linear], Figures]:
+def _learn(rows: list[Features], labels: Labels) -> tuple[list[Linear], Metrics]:
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform(rows).tocsr()
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)  # for liblinear
@@ -99,7 +99,7 @@ def _learn(rows: list[Features], labels: Labels) -> tuple[list[Linear], Figures]
         scores = [matrix[held_out] @ weights + bias for weights, bias in _fit(matrix[known], labels[known])]
         accepted[held_out] = np.min(scores, axis=0) >= 0
     hits = (accepted & labels).sum()
-    figures = Figures(None if labels.all() else float(hits / max(accepted.sum(), 1)), float(hits / labels.sum()))
+    figures = Metrics(None if labels.all() else float(hits / max(accepted.sum(), 1)), float(hits / labels.sum()))
     return [_plain(test, vectorizer.feature_names_) for test in _fit(matrix, labels)], figures
 
 
@@ -113,20 +113,20 @@ def _folds(labels: Labels) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
 
 def _fit(matrix: Any, labels: Labels) -> list[Test]:
     against = int((~labels).sum())
-    share = EASY_LIKENESS + (STRICT_LIKENESS - EASY_LIKENESS) * 5 / (5 + against)
-    likeness = _likeness(matrix[labels], share)
-    return [likeness, _contrast(matrix, labels)] if min(against, labels.sum()) >= 2 else [likeness]
+    share = EASY_SIMILARITY + (STRICT_SIMILARITY - EASY_SIMILARITY) * 5 / (5 + against)
+    centroid = _centroid_test(matrix[labels], share)
+    return [centroid, _calibrated_regression(matrix, labels)] if min(against, labels.sum()) >= 2 else [centroid]
 
 
-def _likeness(examples: Any, share: float) -> Test:
-    """Nearness to the examples' mean. It turns down what is like no page that training saw."""
+def _centroid_test(examples: Any, share: float) -> Test:
+    """Similarity to the examples' centroid. It rejects pages that resemble nothing seen in training."""
     count, total = examples.shape[0], np.asarray(examples.sum(axis=0)).ravel()
     usual = max((total @ total - examples.power(2).sum()) / max(count * (count - 1), 1), 0.02)
-    return LIKENESS_SLOPE * total / count / usual, -LIKENESS_SLOPE * share
+    return SIMILARITY_SLOPE * total / count / usual, -SIMILARITY_SLOPE * share
 
 
-def _contrast(matrix: Any, labels: Labels) -> Test:
-    """Logistic regression. It is too sure of the pages it was trained on, so held-out ones set its scale and cut."""
+def _calibrated_regression(matrix: Any, labels: Labels) -> Test:
+    """Logistic regression, with Platt scaling on held-out pages, as it is too sure of those it was trained on."""
     scores = np.zeros(len(labels))
     for known, held_out in _folds(labels):
         weights, bias = _regression(matrix[known], labels[known])
@@ -139,14 +139,14 @@ def _contrast(matrix: Any, labels: Labels) -> Test:
 
 
 def _regression(matrix: Any, labels: Labels) -> Test:
-    # Rare words count for more. The factor is folded into the weights, so that none need be saved.
+    # The IDF is folded into the weights, so that it need not be saved.
     pages = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    rarity = np.sqrt(1 + np.log((1 + len(labels)) / (1 + pages)))
+    idf = np.sqrt(1 + np.log((1 + len(labels)) / (1 + pages)))
     model = LogisticRegression(
         C=5, class_weight="balanced", solver="liblinear", dual=True, max_iter=5000, random_state=0
     )
-    model.fit(matrix.multiply(rarity).tocsr(), labels)
-    return model.coef_[0] * rarity, float(model.intercept_[0])
+    model.fit(matrix.multiply(idf).tocsr(), labels)
+    return model.coef_[0] * idf, float(model.intercept_[0])
 
 
 def _plain(test: Test, names: list[str]) -> Linear:

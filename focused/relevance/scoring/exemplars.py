@@ -10,16 +10,16 @@ from focused.relevance.scoring.passages import Passages
 
 MAX_PAGES = 24  # in each group; a later example replaces the earliest
 EXAMPLE_WEIGHT = 3.0  # against a typical page that the crawl found
-ENTRY_MATCH, STAYING_MATCH = 0.55, 0.45  # with the user's words, to join the best and to stay among them
+ENTRY_MATCH, STAYING_MATCH = 0.55, 0.45  # the match with the query that it takes to join the best, and to stay
 MAX_MATCH = 1.0  # an overview that is full of the topic's words weighs no more than a typical page
-RENEWAL = 50  # candidates, after which the oldest of the best gives up its place
-SAME_PAGE = 0.85  # the cosine in words from which a page adds nothing to the best
+RENEWAL = 50  # after this many candidates, the oldest of the best pages is replaced
+SAME_PAGE = 0.85  # from this lexical cosine with one of the best pages, a page adds nothing
 
 
 @dataclass(slots=True, eq=False)
 class Exemplar:
     page: Passages
-    vectors: list[Vectors]  # one for each space, and that of words last
+    vectors: list[Vectors]  # one for each space, the lexical one last
     measure: float = 1.0
     match: float = 1.0  # with the user's words alone; a typical page on topic has 1
 
@@ -32,7 +32,7 @@ class Exemplars:
         self._candidates = 0
 
     def weighted(self) -> tuple[list[Exemplar], Vectors]:
-        """The pages on topic, less those that were let in on too little knowledge, and their weights."""
+        """The pages on topic and their weights. Early pages that no longer match the query are dropped."""
         self.best = [page for page in self.best if page.match >= STAYING_MATCH]
         weights = [min(page.match, MAX_MATCH) ** 2 for page in self.best] + [EXAMPLE_WEIGHT] * len(self.examples)
         return self.best + self.examples, np.array(weights, np.float32)

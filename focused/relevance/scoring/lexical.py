@@ -1,4 +1,4 @@
-"""The space of words: stems and the topic's phrases, weighted much as BM25 weights them. It needs no download."""
+"""The lexical space: stems and the topic's phrases, weighted much as BM25 weights them. It needs no download."""
 
 import re
 import zlib
@@ -19,15 +19,15 @@ from focused.relevance.topics.topic import Topic
 HASHED = 1 << 14  # dimensions that all words share but the topic's own
 COMPACT = 512  # dimensions of `embed`
 TITLE_REPEATS = 3
-SATURATION = 1.2  # occurrences, in a text of usual length, at which a word has about half its full weight
+SATURATION = 1.2  # BM25's k1: in a text of usual length, this many occurrences give half of the full weight
 SHORT_LENGTH, USUAL_LENGTH = 40, 300  # terms
-RARE = 0.02  # no word counts as rarer than on this share of pages
-MAX_NARROWNESS = 5  # terms
-EMPHASIS, MAX_EMPHASIS = 0.8, 2.5  # how strongly a topic's rarer terms outweigh the others, by its narrowness
+MIN_FREQUENCY = 0.02  # caps the IDF: no word counts as being on a smaller share of pages
+MAX_SPECIFICITY = 5  # terms
+EMPHASIS, MAX_EMPHASIS = 0.8, 2.5  # how strongly a topic's rarer terms outweigh the others, by its specificity
 FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
-LEARNT_POWER = 0.5  # under 1, the lesser learnt words count for a link too
+FEEDBACK_POWER = 0.5  # flattens the learnt weights, so that the lesser words count for a link too
 LENGTH_POWER = 0.75  # how much a short text's other words dilute those that match
 _ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
 
@@ -42,14 +42,14 @@ class _Dimensions(dict[str, int]):
         return zlib.crc32(term.encode()) % HASHED
 
 
-class Words:
+class LexicalSpace:
     def __init__(self, topic: Topic, language: str | None) -> None:
         self.language = language
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         self.size = len(own)  # of the topic, in terms
         options = _ALTERNATIVES.split(topic.description)  # several terms narrow a topic, unless they are alternatives
-        self.narrowness = min(max(len(list(stems(option, language))) for option in options), MAX_NARROWNESS)
+        self.specificity = min(max(len(list(stems(option, language))) for option in options), MAX_SPECIFICITY)
         # Few pages hold every one of several terms, and a single mention of a single term says little.
         self.baseline = 0.0
         self.typical, self._in_passing = (0.68, 0.5) if self.size == 1 else (0.45, 0.25)
@@ -64,7 +64,7 @@ class Words:
             self._phrases[parts[0]].append((parts, self.dimensions[phrase]))
         self._own, self._related = self._spread(own), self._spread(related)
         self._signs = np.where(np.arange(self.width) // COMPACT % 2, -1, 1).astype(np.float32)
-        self._signed_rarity, self._sought = self._signs, self._own
+        self._signed_idf, self._expanded = self._signs, self._own
 
     def vector(self, page: Passages) -> Vectors:
         found = self._read(page.title) * TITLE_REPEATS + self._read(page.lead + page.body)
@@ -75,42 +75,42 @@ class Words:
         return vector
 
     def count(self, vector: Vectors, pages: int) -> None:
-        """Note which of the topic's terms the latest of so many pages holds."""
+        """Update the document frequencies of the topic's terms. `pages` counts those seen so far."""
         self.frequencies += ((vector[HASHED:] > 0) - self.frequencies) / min(pages + 3, FREQUENCY_MEMORY)
 
     def emphasis(self, texts: Sequence[str]) -> Vectors:
-        """How telling each of these parts of the topic's description is."""
+        """The mean query weight of each of these parts of the topic's description."""
         rows, dimensions, lengths = self._read_all(texts)
         return (np.bincount(rows, self.topic()[dimensions], len(texts)) / np.maximum(lengths, 1)).astype(np.float32)
 
     def topic(self) -> Vectors:
         weights = self._own.copy()
-        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** min(EMPHASIS * self.narrowness, MAX_EMPHASIS)
+        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** min(EMPHASIS * self.specificity, MAX_EMPHASIS)
         weights /= max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
         return weights
 
-    def weigh(self, background: Vectors) -> Vectors:
-        rarity: Vectors = np.log((1 + RARE) / (background + RARE))
-        self._signed_rarity = rarity * self._signs
-        return rarity
+    def update_idf(self, background: Vectors) -> Vectors:
+        idf: Vectors = np.log((1 + MIN_FREQUENCY) / (background + MIN_FREQUENCY))
+        self._signed_idf = idf * self._signs
+        return idf
 
-    def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
+    def expand_query(self, topic: Vectors, learnt: Vectors, confidence: float) -> None:
         given = np.maximum(topic / max(topic.max(), 1e-9), self._related)
-        grown = (np.maximum(learnt, 0) / max(learnt.max(), 1e-9)) ** LEARNT_POWER
-        self._sought = np.maximum(given, trust * grown)
+        grown = (np.maximum(learnt, 0) / max(learnt.max(), 1e-9)) ** FEEDBACK_POWER
+        self._expanded = np.maximum(given, confidence * grown)
 
     def similarities(self, texts: Sequence[str]) -> Vectors:
         rows, dimensions, lengths = self._read_all(texts)
-        sums = np.bincount(rows, self._sought[dimensions], len(texts))
+        sums = np.bincount(rows, self._expanded[dimensions], len(texts))
         return (sums / ((lengths + 1) / 2) ** LENGTH_POWER).astype(np.float32)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         rows, dimensions, _ = self._read_all(texts)
-        sums = np.bincount(rows * COMPACT + dimensions % COMPACT, self._signed_rarity[dimensions], len(texts) * COMPACT)
+        sums = np.bincount(rows * COMPACT + dimensions % COMPACT, self._signed_idf[dimensions], len(texts) * COMPACT)
         return unit(sums.reshape(-1, COMPACT).astype(np.float32))
 
     def compact(self, vector: Vectors) -> Vectors:
-        return unit((vector * self._signed_rarity).reshape(-1, COMPACT).sum(axis=0))
+        return unit((vector * self._signed_idf).reshape(-1, COMPACT).sum(axis=0))
 
     def _read(self, text: str) -> list[int]:
         """The dimension of each term, and of each of the topic's phrases that occurs."""

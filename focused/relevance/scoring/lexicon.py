@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from focused.core.words import stems, tokens
 from focused.relevance.base import Vectors
-from focused.relevance.scoring.lexical import Words
+from focused.relevance.scoring.lexical import LexicalSpace
 from focused.relevance.scoring.passages import Passages
 from focused.relevance.topics.topic import Topic
 
@@ -14,8 +14,8 @@ LEAST_PAGES = 3  # that hold a learnt word, once there are so many
 BEST_LEARNT = 0.9  # the weight of the best learnt word; the user's heaviest has 1
 
 
-def lexicon(topic: Topic, words: Words, pages: Sequence[Passages], weights: Vectors) -> dict[str, float]:
-    """Best first. `weights` is the learnt axis in the space of words."""
+def lexicon(topic: Topic, words: LexicalSpace, pages: Sequence[Passages], weights: Vectors) -> dict[str, float]:
+    """Best first. `weights` is the centroid axis of the lexical space."""
     heaviest = max(topic.keywords.values(), default=1.0)
     given = {word: 1.0 for word in tokens(topic.description) if any(stems(word, words.language))}
     given |= {word: weight / heaviest for word, weight in topic.keywords.items()}

@@ -1,7 +1,8 @@
-"""The relevance model: the user's topic, moved toward the best pages so far and calibrated by them.
+"""The relevance model: the user's topic, with pseudo-relevance feedback from the best pages so far (Rocchio).
 
-In each space a gauge places a page between the pages off topic (0) and the best pages (1), once by the user's words
-and once by likeness to the best pages. The weighted mean of those, the page's measure, becomes its relevance.
+A page is a vector in the lexical space and, with an encoder, in the semantic one. In each space a calibrator scores it
+against the query (the user's words) and against the centroid of the best pages, on a scale from the pages off topic (0)
+to the best pages (1). A weighted mean of those scores, the page's measure, becomes its relevance.
 """
 
 import math
@@ -15,27 +16,27 @@ from focused.core.document import Document
 from focused.core.words import stems
 from focused.relevance.base import Judgement, Vectors
 from focused.relevance.encoders.encoder import Encoder
-from focused.relevance.scoring.calibrator import AGAINST, LEARNT, OWN, Calibrator
+from focused.relevance.scoring.calibrator import CENTROID, NEGATIVE, QUERY, Calibrator
 from focused.relevance.scoring.exemplars import Exemplar, Exemplars
-from focused.relevance.scoring.lexical import Words
+from focused.relevance.scoring.lexical import LexicalSpace
 from focused.relevance.scoring.lexicon import lexicon
 from focused.relevance.scoring.passages import Passages, passages
-from focused.relevance.scoring.semantic import Meanings
+from focused.relevance.scoring.semantic import SemanticSpace
 from focused.relevance.topics.topic import Topic
 
 VERSION = 2  # of the state
-LEARNT_WEIGHT = {"semantic": 1.1, "lexical": 2.2}  # likeness to the best pages, at full trust, against the user's words
-TRUSTED_PAGES = 10  # so many of the best pages earn half of that trust
-MAX_SHORTFALL = 0.25  # of a page's measure under its match with the user's words
-AGAINST_RANGE = (0.15, 0.6)  # the likeness to the counterexamples over which a page's measure falls to nothing
+FEEDBACK_WEIGHT = {"semantic": 1.1, "lexical": 2.2}  # of the centroid at full confidence; the query has 1
+CONFIDENT_PAGES = 10  # with this many best pages, the confidence in their centroid is a half
+MAX_SHORTFALL = 0.25  # a page's measure is at most this far under its match with the query
+NEGATIVE_RANGE = (0.15, 0.6)  # similarity to the counterexamples, over which a page's measure falls to 0
 OFF_TOPIC, OFF_TOPIC_MATCH = 0.3, 0.3  # pages under this relevance and this match make the background
 MAX_CALIBRATION_PERIOD = 100  # pages
 
-# The share of words beside meanings.
-OWN_SHARE = 0.12  # in the match with the user's words, for each step of the topic's narrowness
-BLURRED_SHARE = 4.0  # and more, by how little the best pages stand out in meaning
-MAX_OWN_SHARE = 0.8
-LEARNT_SHARE = 0.9  # in likeness to the best pages
+# The weight of the lexical space; the semantic one has the rest.
+QUERY_SHARE = 0.12  # on the query axis, for each step of the topic's specificity
+BLURRED_SHARE = 4.0  # added as far as the best pages fail to stand out in the semantic space
+MAX_QUERY_SHARE = 0.8
+CENTROID_SHARE = 0.9  # on the centroid axis
 LINK_SHARE = 0.4  # in the similarity of a short text
 SHORT_TEXT = 100  # characters
 
@@ -43,35 +44,37 @@ SHORT_TEXT = 100  # characters
 class Model:
     """Semantic if it is given an encoder, else lexical."""
 
-    def __init__(self, topic: Topic, settings: Config, language: str | None, encoder: Encoder | None = None) -> None:
+    def __init__(self, topic: Topic, config: Config, language: str | None, encoder: Encoder | None = None) -> None:
         self.name = "semantic" if encoder else "lexical"
-        self.topic, self.settings, self.language = topic, settings, language
+        self.topic, self.config, self.language = topic, config, language
         self.multilingual = bool(encoder and encoder.multilingual)
-        self.words = Words(topic, language)
-        self.gauges = [Calibrator(Meanings(topic, encoder, self.words))] if encoder else []
-        self.gauges.append(Calibrator(self.words))
+        self.words = LexicalSpace(topic, language)
+        self.calibrators = [Calibrator(SemanticSpace(topic, encoder, self.words))] if encoder else []
+        self.calibrators.append(Calibrator(self.words))
         self.excluded = [phrase for phrase in map(self._phrase, topic.exclude) if phrase.strip()]
         self.exemplars = Exemplars()
         self.pages = self.off_topic = 0
         self._calibrate()
 
     def judge(self, document: Document) -> Judgement:
-        page, first = self._read(passages(document)), self.gauges[0]
-        similarity = float(page.vectors[0] @ first.axes[OWN]) * first.level
+        page, first = self._read(passages(document)), self.calibrators[0]
+        similarity = float(page.vectors[0] @ first.axes[QUERY]) * first.level
         vector = first.space.compact(page.vectors[0])
         if self.excluded and self._is_excluded(f"{document.title} {document.text}"):
             return Judgement(0.0, similarity, follow=False, keep=False, vector=vector)
         foreign = self.multilingual and document.language not in (None, self.language or "en")
         shares = np.array([[1], [0]]) if foreign else self._shares  # words say nothing across languages
-        measures = np.array([gauge.measure(each) for gauge, each in zip(self.gauges, page.vectors, strict=True)])
+        measures = np.array(
+            [calibrator.measure(each) for calibrator, each in zip(self.calibrators, page.vectors, strict=True)]
+        )
         page.measure, page.match = map(float, self._combine(measures, shares))
         relevance = _relevance(page.measure)
         self._learn(page, relevance)
-        follow, keep = (relevance >= self.settings[f"FOCUSED_{name}_THRESHOLD"] for name in ("FOLLOW", "KEEP"))
+        follow, keep = relevance >= self.config.follow_threshold, relevance >= self.config.keep_threshold
         return Judgement(relevance, similarity, follow, keep, vector)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:
-        total = self.gauges[0].space.similarities(texts)
+        total = self.calibrators[0].space.similarities(texts)
         if self.name == "semantic":
             short = [index for index, text in enumerate(texts) if len(text) <= SHORT_TEXT]
             total[short] += LINK_SHARE * (self.words.similarities([texts[i] for i in short]) - total[short])
@@ -81,11 +84,11 @@ class Model:
         return found
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return self.gauges[0].space.embed(texts)
+        return self.calibrators[0].space.embed(texts)
 
     def lexicon(self) -> Mapping[str, float]:
         pages = [each.page for each in self.exemplars.examples + self.exemplars.best]
-        return lexicon(self.topic, self.words, pages, self.gauges[-1].axes[LEARNT])
+        return lexicon(self.topic, self.words, pages, self.calibrators[-1].axes[CENTROID])
 
     def mark(self, document: Document, on_topic: bool) -> None:
         self.exemplars.mark(self._read(passages(document)), on_topic)
@@ -108,26 +111,28 @@ class Model:
             self._calibrate()
 
     def _arrays(self) -> list[Vectors]:
-        return [self.words.frequencies, *(gauge.background for gauge in self.gauges)]
+        return [self.words.frequencies, *(calibrator.background for calibrator in self.calibrators)]
 
     def _read(self, page: Passages) -> Exemplar:
-        return Exemplar(page, [gauge.space.vector(page) for gauge in self.gauges])
+        return Exemplar(page, [calibrator.space.vector(page) for calibrator in self.calibrators])
 
     def _combine(self, measures: Vectors, shares: Vectors) -> tuple[Any, Any]:
         """From the measures by space and axis of one page or many: its measure, and its match with the user's words."""
         weighted = measures * shares
-        match = weighted[..., OWN] @ np.array([gauge.level / gauge.space.typical for gauge in self.gauges])
-        axes, weight = weighted.sum(axis=-2), LEARNT_WEIGHT[self.name] * self._trust
-        measure = np.maximum((axes[..., OWN] + weight * axes[..., LEARNT]) / (1 + weight), match - MAX_SHORTFALL)
-        return measure * np.interp(axes[..., AGAINST], AGAINST_RANGE, (1, 0)), match
+        match = weighted[..., QUERY] @ np.array(
+            [calibrator.level / calibrator.space.typical for calibrator in self.calibrators]
+        )
+        axes, weight = weighted.sum(axis=-2), FEEDBACK_WEIGHT[self.name] * self._confidence
+        measure = np.maximum((axes[..., QUERY] + weight * axes[..., CENTROID]) / (1 + weight), match - MAX_SHORTFALL)
+        return measure * np.interp(axes[..., NEGATIVE], NEGATIVE_RANGE, (1, 0)), match
 
     def _learn(self, page: Exemplar, relevance: float) -> None:
         self.pages += 1
         self.words.count(page.vectors[-1], self.pages)
         if relevance < OFF_TOPIC and page.match < OFF_TOPIC_MATCH:
             self.off_topic += 1
-            for gauge, vector in zip(self.gauges, page.vectors, strict=True):
-                gauge.add_background(vector, self.off_topic)
+            for calibrator, vector in zip(self.calibrators, page.vectors, strict=True):
+                calibrator.add_background(vector, self.off_topic)
         else:
             self._changed |= self.exemplars.consider(page)
         if self.pages - self._calibrated > min(self.pages / (25 if self._changed else 5), MAX_CALIBRATION_PERIOD):
@@ -136,24 +141,26 @@ class Model:
     def _calibrate(self) -> None:
         self._calibrated, self._changed = self.pages, False
         (good, weights), bad = self.exemplars.weighted(), self.exemplars.counterexamples
-        # What marks the topic shows only with enough pages on it, and a few others to tell them from.
+        # The centroid is reliable only with enough pages on topic, and a few off topic to compare them with.
         contrast = (self.off_topic + 1) / (self.off_topic + 3)
-        self._trust = contrast * float(weights.sum() / (weights.sum() + TRUSTED_PAGES))
+        self._confidence = contrast * float(weights.sum() / (weights.sum() + CONFIDENT_PAGES))
         measures = [
-            gauge.calibrate([page.vectors[i] for page in good], weights, [page.vectors[i] for page in bad], self._trust)
-            for i, gauge in enumerate(self.gauges)
+            calibrator.calibrate(
+                [page.vectors[i] for page in good], weights, [page.vectors[i] for page in bad], self._confidence
+            )
+            for i, calibrator in enumerate(self.calibrators)
         ]
-        self._shares = self._share_out()
+        self._shares = self._space_weights()
         for page, measure, match in zip(good, *self._combine(np.stack(measures, axis=1), self._shares), strict=True):
             page.measure, page.match = float(measure), float(match)
 
-    def _share_out(self) -> Vectors:
+    def _space_weights(self) -> Vectors:
         """How much each space counts on each axis."""
         if self.name == "lexical":
             return np.ones((1, 3), np.float32)
-        meanings = self.gauges[0]
-        own = OWN_SHARE * self.words.narrowness + BLURRED_SHARE * max(meanings.space.typical - meanings.level, 0)
-        words = np.array([min(own, MAX_OWN_SHARE) if self.words.size else 0, LEARNT_SHARE, 0.5], np.float32)
+        meanings = self.calibrators[0]
+        own = QUERY_SHARE * self.words.specificity + BLURRED_SHARE * max(meanings.space.typical - meanings.level, 0)
+        words = np.array([min(own, MAX_QUERY_SHARE) if self.words.size else 0, CENTROID_SHARE, 0.5], np.float32)
         return np.array([1 - words, words])
 
     def _phrase(self, text: str) -> str:
@@ -165,6 +172,6 @@ class Model:
 
 
 def _relevance(measure: float) -> float:
-    """A half at the midpoint. It rises more gently than it falls, so that the pages on topic can be ranked by it."""
+    """A logistic curve through (0.5, 0.5). Its upper half is flatter, so that pages on topic can still be ranked."""
     softness = 0.3 if measure > 0.5 else 0.15
     return 1 / (1 + math.exp(min((0.5 - measure) / softness, 50)))

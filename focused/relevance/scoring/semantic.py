@@ -1,4 +1,4 @@
-"""The space of meanings: a sentence encoder's vectors, in which a penguin is near the birds."""
+"""The semantic space: a sentence encoder's vectors, in which a penguin is near the birds."""
 
 from collections.abc import Sequence
 
@@ -7,24 +7,24 @@ import numpy as np
 from focused.relevance.base import Vectors
 from focused.relevance.encoders.anchors import Anchors
 from focused.relevance.encoders.encoder import Encoder, quick, unit
-from focused.relevance.scoring.lexical import Words
+from focused.relevance.scoring.lexical import LexicalSpace
 from focused.relevance.scoring.passages import Passages
 from focused.relevance.topics.topic import Topic
 
 TITLE_WEIGHT = 0.2  # against the lead, and against the body
 MAX_DESCRIPTION_WORDS = 100  # that are weighed one by one
 WHOLE_WEIGHT = 0.3  # the description as a sentence, against its words
-LEARNT_WEIGHT = 1.5  # for links: the best pages, once fully trusted, against the user's words
+FEEDBACK_WEIGHT = 1.5  # Rocchio's beta for links, at full confidence; the query has 1
 BATCH = 1000  # texts, so that a huge page of links needs little memory
 FULL_MATCH = 0.6  # the cosine of a short text that names the topic
 
 
-class Meanings:
+class SemanticSpace:
     """Pages get the encoder's static vectors, which judge them as well as the encoder itself."""
 
     baseline, typical = 0.1, 0.36
 
-    def __init__(self, topic: Topic, encoder: Encoder, words: Words) -> None:
+    def __init__(self, topic: Topic, encoder: Encoder, words: LexicalSpace) -> None:
         self._quick, self._words = quick(encoder), words
         self._parts = topic.description.split()[:MAX_DESCRIPTION_WORDS]
         self._anchors = Anchors(self._quick)
@@ -34,7 +34,7 @@ class Meanings:
         self._keywords = unit(
             np.array(list(topic.keywords.values()), np.float32) @ self._quick.encode(list(topic.keywords))
         )
-        self._sought = self.topic()
+        self._expanded = self.topic()
 
     def vector(self, page: Passages) -> Vectors:
         self._anchors.earn()
@@ -45,20 +45,20 @@ class Meanings:
         parts = unit(self._words.emphasis(self._parts) @ self._part_vectors)
         return unit(unit(WHOLE_WEIGHT * self._description + parts) + self._keywords)
 
-    def weigh(self, background: Vectors) -> Vectors:
+    def update_idf(self, background: Vectors) -> Vectors:
         return np.ones_like(background)
 
-    def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
-        self._sought = unit(topic + LEARNT_WEIGHT * trust * unit(learnt))
+    def expand_query(self, topic: Vectors, learnt: Vectors, confidence: float) -> None:
+        self._expanded = unit(topic + FEEDBACK_WEIGHT * confidence * unit(learnt))
 
     def similarities(self, texts: Sequence[str]) -> Vectors:
         cosines = np.zeros(len(texts), np.float32)
         for start in range(0, len(texts), BATCH):
-            cosines[start : start + BATCH] = self.embed(texts[start : start + BATCH]) @ self._sought
+            cosines[start : start + BATCH] = self.embed(texts[start : start + BATCH]) @ self._expanded
         return cosines / FULL_MATCH
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return self._anchors.encode(texts, self._sought)
+        return self._anchors.encode(texts, self._expanded)
 
     def compact(self, vector: Vectors) -> Vectors:
         return vector

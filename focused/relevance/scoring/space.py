@@ -1,4 +1,4 @@
-"""A vector space in which pages are compared with the topic: one of words, or one of meanings."""
+"""A vector space in which pages are compared with the topic: lexical or semantic."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -15,13 +15,13 @@ class Space(Protocol):
     def vector(self, page: Passages) -> Vectors: ...
 
     def topic(self) -> Vectors:
-        """The direction of the user's own words."""
+        """The query vector, made from the user's own words."""
 
-    def weigh(self, background: Vectors) -> Vectors:
-        """Set and return the weight of each dimension, given the mean of the pages that are off topic."""
+    def update_idf(self, background: Vectors) -> Vectors:
+        """Set and return each dimension's inverse document frequency, from the centroid of the pages off topic."""
 
-    def aim(self, topic: Vectors, learnt: Vectors, trust: float) -> None:
-        """Set what `similarities` looks for. `trust`, from 0 to 1, is how much the learnt direction counts."""
+    def expand_query(self, topic: Vectors, learnt: Vectors, confidence: float) -> None:
+        """Move the query that `similarities` uses toward the learnt centroid, by a `confidence` from 0 to 1."""
 
     def similarities(self, texts: Sequence[str]) -> Vectors:
         """For each short text, about 0 if it is unrelated and 1 if it names the topic."""

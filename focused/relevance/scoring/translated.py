@@ -20,8 +20,8 @@ ENOUGH_TERMS = 3  # different ones, for "banco" alone may be a bench
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]+")
 
 
-def with_translations(relevance: Relevance, topic: Topic, settings: Config) -> Relevance:
-    return Translated(relevance, topic, settings) if topic.translations else relevance
+def with_translations(relevance: Relevance, topic: Topic, config: Config) -> Relevance:
+    return Translated(relevance, topic, config) if topic.translations else relevance
 
 
 class Glossary:
@@ -58,8 +58,8 @@ class Glossary:
 class Translated(Wrapper):
     """A page in one of the topic's other languages gets the better of two scores, and its terms raise a link."""
 
-    def __init__(self, inner: Relevance, topic: Topic, settings: Config) -> None:
-        super().__init__(inner, settings)
+    def __init__(self, inner: Relevance, topic: Topic, config: Config) -> None:
+        super().__init__(inner, config)
         self._translations = topic.translations
         self._glossaries: dict[str, Glossary] = {}
         self._latest: Glossary | None = None  # of the page whose links come next

@@ -1,4 +1,4 @@
-"""The base of models that give a second opinion on another model's judgements."""
+"""The base of models that adjust another model's judgements."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,8 +12,8 @@ from focused.relevance.base import Judgement, Relevance, Vectors
 class Wrapper:
     """Subclasses write `relevance`."""
 
-    def __init__(self, inner: Relevance, settings: Config) -> None:
-        self.inner, self.settings, self.name = inner, settings, inner.name
+    def __init__(self, inner: Relevance, config: Config) -> None:
+        self.inner, self.config, self.name = inner, config, inner.name
 
     def relevance(self, document: Document, first: Judgement) -> float:
         raise NotImplementedError
@@ -23,8 +23,8 @@ class Wrapper:
         if first.relevance == 0:  # ruled out by an excluded word
             return first
         relevance = self.relevance(document, first)
-        follow = first.follow or relevance >= self.settings.follow_threshold
-        return replace(first, relevance=relevance, follow=follow, keep=relevance >= self.settings.keep_threshold)
+        follow = first.follow or relevance >= self.config.follow_threshold
+        return replace(first, relevance=relevance, follow=follow, keep=relevance >= self.config.keep_threshold)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:
         return self.inner.similarities(texts)

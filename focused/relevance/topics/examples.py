@@ -21,12 +21,12 @@ MAX_FILE_BYTES = 100 * 1024 * 1024
 PROSE_WORDS = 25  # in a line without a URL: such a file is no list
 LIST_SUFFIXES = ("", ".txt", ".csv", ".tsv", ".list", ".lst", ".urls", ".md")
 
-Fetch = Callable[[list[str]], list[Document]]
+Fetcher = Callable[[list[str]], list[Document]]
 
 _ASSETS = ("image/", "audio/", "video/", "font/", "text/css", "text/javascript", "application/javascript")
 
 
-def load_examples(sources: Sequence[str], fetch: Fetch) -> list[Document]:
+def load_examples(sources: Sequence[str], fetch: Fetcher) -> list[Document]:
     """The pages that have text. Those that cannot be read are named in warnings, and it is an error if none can."""
     urls: list[str] = []
     files: list[Path] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from focused.core.errors import Mistake, did_you_mean
-from focused.relevance.topics.source import Keys, Source
+from focused.relevance.topics.source import Keys, TopicFile
 from focused.relevance.topics.topic import Topic
 
 MAX_BYTES = 1024 * 1024
@@ -27,13 +27,13 @@ class Definition:
 
     topic: Topic
     parent: str | None
-    source: Source
+    source: TopicFile
     keys: Keys  # where it stands in the source
 
 
 def parse(name: str, text: str, default_name: str) -> list[Definition]:
     """The topic of a file, then its subtopics."""
-    source = Source(name, text)
+    source = TopicFile(name, text)
     table = source.table()
     if not table:
         raise Mistake(f"{name} is empty; a topic needs a description, keywords or examples")
@@ -42,7 +42,7 @@ def parse(name: str, text: str, default_name: str) -> list[Definition]:
     return found
 
 
-def _define(source: Source, keys: Keys, table: Any, name: str, parent: str | None, found: list[Definition]) -> None:
+def _define(source: TopicFile, keys: Keys, table: Any, name: str, parent: str | None, found: list[Definition]) -> None:
     if len(keys) > 2 * MAX_DEPTH or len(found) >= MAX_TOPICS:
         source.fail(keys, f"a file holds at most {MAX_TOPICS:,} topics, {MAX_DEPTH} deep")
     fields = _Fields(source, keys, table)
@@ -67,7 +67,7 @@ def _define(source: Source, keys: Keys, table: Any, name: str, parent: str | Non
 class _Fields:
     """One topic's table, read key by key."""
 
-    def __init__(self, source: Source, keys: Keys, table: Any) -> None:
+    def __init__(self, source: TopicFile, keys: Keys, table: Any) -> None:
         self.source, self.at = source, keys
         if not isinstance(table, dict):
             self.fail((), "expected keys such as description and keywords")

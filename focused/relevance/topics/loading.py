@@ -12,7 +12,7 @@ from focused.core.words import terms
 from focused.documents.language import detect
 from focused.relevance.topics.format import Definition
 from focused.relevance.topics.source import SUFFIXES
-from focused.relevance.topics.taxonomy import Taxonomy, default_name, key_of, read_definitions
+from focused.relevance.topics.taxonomy import Taxonomy, default_name, name_key, read_definitions
 from focused.relevance.topics.topic import Topic
 
 MAX_CHARACTERS = 10_000  # of free words
@@ -39,7 +39,7 @@ def _names_a_file(value: str) -> bool:
 def _from_file(path: Path, known: Taxonomy) -> Topic:
     top, *subtopics = read_definitions(path)
     name = top.topic.name
-    if top.parent and key_of(top.parent) == key_of(name):  # finance.toml may well have the parent finance
+    if top.parent and name_key(top.parent) == name_key(name):  # finance.toml may well have the parent finance
         top.topic.name = str(path)
         subtopics = [replace(each, parent=str(path)) if each.parent == name else each for each in subtopics]
     known.add([top, *subtopics])

@@ -13,7 +13,7 @@ Keys = tuple[str, ...]
 
 
 @dataclass
-class Source:
+class TopicFile:
     name: str
     text: str
 
@@ -35,12 +35,12 @@ class Source:
         looks_like_toml = not name.endswith(SUFFIXES) and re.search(r"(?m)^ *\w+ *=", self.text)
         text = re.sub(r"(?m)^```\w*$", "", self.text)  # pasted from a web page
         try:
-            return (_toml if name.endswith(".toml") or looks_like_toml else _yaml)(Source(self.name, text))
+            return (_toml if name.endswith(".toml") or looks_like_toml else _yaml)(TopicFile(self.name, text))
         except RecursionError:
             raise Mistake(f"{self.name} is nested too deeply") from None
 
 
-def _toml(source: Source) -> Any:
+def _toml(source: TopicFile) -> Any:
     try:
         return tomllib.loads(source.text)
     except ValueError as error:
@@ -64,7 +64,7 @@ def _toml_advice(line: str) -> str | None:
     return None
 
 
-def _yaml(source: Source) -> Any:
+def _yaml(source: TopicFile) -> Any:
     import yaml
 
     class Loader(yaml.BaseLoader):  # every value stays text, so that `language: no` is Norwegian

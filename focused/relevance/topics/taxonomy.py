@@ -19,7 +19,7 @@ DECAY = 0.5  # of a term's weight, for each step through the tree
 MAX_DISTANCE = 2  # reaches siblings, grandparents and grandchildren
 
 
-def key_of(name: str) -> str:
+def name_key(name: str) -> str:
     """`Personal finance` and `personal-finance` are one name."""
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
@@ -55,16 +55,16 @@ class Taxonomy:
         """Add topics, in place of any older ones of the same names."""
         added: dict[str, Definition] = {}
         for new in definitions:
-            if (first := added.setdefault(key_of(new.topic.name), new)) is not new:
+            if (first := added.setdefault(name_key(new.topic.name), new)) is not new:
                 new.source.fail(new.keys, f"{new.topic.name!r} is also defined in {first.source.place(first.keys)}")
         self._definitions |= added
         for definition in added.values():
             self._check_ancestors(definition)
 
     def _check_ancestors(self, definition: Definition) -> None:
-        seen = {key_of(definition.topic.name)}
+        seen = {name_key(definition.topic.name)}
         while definition.parent:
-            key, keys = key_of(definition.parent), (*definition.keys, "parent")
+            key, keys = name_key(definition.parent), (*definition.keys, "parent")
             if key in seen:
                 definition.source.fail(keys, f"{definition.parent!r} would be its own ancestor")
             if key not in self._definitions:
@@ -78,13 +78,13 @@ class Taxonomy:
         return [definition.topic.name for definition in self._definitions.values()]
 
     def find(self, name: str) -> Definition | None:
-        return self._definitions.get(key_of(name))
+        return self._definitions.get(name_key(name))
 
     def topic(self, name: str) -> Topic:
         """The topic, with the terms of its relatives."""
-        own = self._definitions[key_of(name)].topic
+        own = self._definitions[name_key(name)].topic
         related: dict[str, float] = {}
-        for key, distance in self._relatives(key_of(name)).items():
+        for key, distance in self._relatives(name_key(name)).items():
             relative = self._definitions[key].topic
             heaviest = max(relative.keywords.values(), default=1.0)
             for term, weight in {relative.name: heaviest, **relative.keywords}.items():
@@ -96,8 +96,8 @@ class Taxonomy:
         neighbours = defaultdict(list)
         for key, definition in self._definitions.items():
             if definition.parent:
-                neighbours[key].append(key_of(definition.parent))
-                neighbours[key_of(definition.parent)].append(key)
+                neighbours[key].append(name_key(definition.parent))
+                neighbours[name_key(definition.parent)].append(key)
         distances = {start: 0}
         for distance in range(1, MAX_DISTANCE + 1):
             distances |= {near: distance for key in distances for near in neighbours[key] if near not in distances}

@@ -1,7 +1,7 @@
 import pytest
 
 from focused.core.errors import Mistake
-from focused.reports.verdicts import read_verdicts
+from focused.core.verdicts import read_verdicts
 
 
 @pytest.fixture
