@@ -5,10 +5,10 @@ from pathlib import Path
 
 from focused import __version__
 from focused.core.errors import Mistake
+from focused.core.files import replacing
 from focused.core.terminal import printable
 from focused.relevance.classifier.model import KIND
 from focused.relevance.classifier.training import FOLDS, Training
-from focused.relevance.encoders.encoder import write_whole
 
 FEW_EXAMPLES = 20
 SHOWN_WORDS = 12
@@ -27,9 +27,11 @@ def check_target(out: Path) -> None:
 def save(training: Training, out: Path, sources: Sequence[str]) -> Path:
     """Returns the path of the card."""
     check_target(out)
-    write_whole(out, training.classifier.dumps().encode())
+    out.parent.mkdir(parents=True, exist_ok=True)
     card = out.with_suffix(".card.md")
-    write_whole(card, _card(training, sources).encode())
+    for path, text in ((out, training.classifier.dumps()), (card, _card(training, sources))):
+        with replacing(path) as draft:
+            draft.write_text(text, "utf-8")
     return card
 
 
