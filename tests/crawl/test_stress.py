@@ -1,20 +1,19 @@
 """Odd replies in a real crawl, and what must hold for any input to the small parsers."""
 
-import contextlib
 import math
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from focused.core.config import DEFAULTS, read_config
 from focused.core.entry import Entry
 from focused.core.errors import Mistake
+from focused.core.http import LONGEST_RETRY_AFTER, retry_after
 from focused.core.reasons import Reason
 from focused.core.urls import canonical
 from focused.crawl.traps import Traps, Yield, pattern_of
 from focused.downloader.robots import LONGEST_CRAWL_DELAY, Robots, rules_text
-from focused.middlewares.replies import LONGEST_RETRY_AFTER, retry_after
 from focused.storage.job import MOST_PAGES, NAME_LENGTH, domain_of, folder_for, read_fields
 from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from tests.support.web import A, html, page, reply
@@ -33,9 +32,10 @@ DATES = st.builds("Mon, {} Jan {} {}:00:00 {}".format, NUMBERS, NUMBERS, NUMBERS
 
 
 @given(RULES, st.binary(max_size=8), PATHS)
-def test_any_robots_txt_gives_an_answer_and_a_sound_delay(rules, junk, path):
-    robots = Robots(rules_text(200, f"User-agent: *\n{rules}\n".encode() + junk), "focused")
-    assert robots.allows(canonical(f"{A}/{path}") or A) in (True, False)
+def test_a_rule_holds_whatever_junk_follows_it(rules, junk, path):
+    ours = f"User-agent: *\nDisallow: /{'a' * 50}\nAllow: /{'b' * 50}"  # The longest rule that matches decides.
+    robots = Robots(rules_text(200, f"{ours}\n{rules}\n".encode() + junk), "focused")
+    assert [robots.allows(canonical(f"{A}/{letter * 50}{path.replace('..', '')}")) for letter in "ab"] == [False, True]
     assert 0 <= robots.crawl_delay <= LONGEST_CRAWL_DELAY
 
 
@@ -50,9 +50,9 @@ def test_our_own_group_holds_whatever_the_others_say(rules, encoding, newline):
 @given(PATHS)
 def test_a_retired_pattern_refuses_its_links_but_no_seed(path):
     url = canonical(f"{A}/7/{path}") or f"{A}/7"
-    if (pattern := pattern_of(url)) and not Traps().refusal(Entry(url, 0.5, 1)):
-        assert Traps([pattern]).refusal(Entry(url, 0.5, 1)).reason is Reason.TRAP
-        assert not Traps([pattern]).refusal(Entry(url, 0.5, 0))
+    assume((pattern := pattern_of(url)) and not Traps().refusal(Entry(url, 0.5, 1)))
+    assert Traps([pattern]).refusal(Entry(url, 0.5, 1)).reason is Reason.TRAP
+    assert not Traps([pattern]).refusal(Entry(url, 0.5, 0))
 
 
 @given(st.text())
@@ -80,17 +80,43 @@ def test_any_setting_is_typed_or_a_mistake_that_names_it(name, value):
         assert all(math.isfinite(each) and each >= 0 for each in config.values() if isinstance(each, int | float))
 
 
+def outcome(read, *arguments):
+    """What a parser returns, or the Mistake that it raises."""
+    try:
+        return read(*arguments)
+    except Mistake as mistake:
+        return mistake
+
+
+def test_every_default_is_accepted_as_it_would_be_typed():
+    typed = {name: str(value) for name, value in DEFAULTS.items() if isinstance(value, str | int | float)}
+    assert dict(read_config(typed)) == dict(DEFAULTS)
+
+
+@given(
+    st.sampled_from(["max_pages", "max_kept"]), st.integers(-MOST_PAGES, 2 * MOST_PAGES), st.sampled_from(["d", ",d"])
+)
+def test_a_budget_is_read_exactly_when_it_is_in_range(name, value, style):
+    read = outcome(read_fields, {name: format(value, style)})
+    assert read == {name: value} if (name == "max_pages") <= value <= MOST_PAGES else name in str(read)
+
+
 @given(st.sampled_from(["max_pages", "max_kept", "domains", "country", "language"]), NUMBERS | NAMES)
-def test_any_argument_is_read_or_a_mistake(name, value):
-    with contextlib.suppress(Mistake):
-        [read] = read_fields({name: value}).values()
+def test_any_argument_is_read_or_a_mistake_that_names_it(name, value):
+    if isinstance(fields := outcome(read_fields, {name: value}), Mistake):
+        assert name in str(fields)
+    else:
+        [read] = fields.values()
         assert all(read) if isinstance(read, list) else 0 <= read <= MOST_PAGES
 
 
-@given(NAMES)
-def test_a_domain_is_a_bare_name(text):
-    with contextlib.suppress(Mistake):
-        assert not set(domain_of(text, "domains")) & set("/@* ")
+@given(
+    soup("a", "7").filter(str.isascii).filter(str.isalnum), st.sampled_from(["", "*.", "www.", " HTTPS://www."]), NAMES
+)
+def test_a_domain_is_a_bare_name(label, prefix, junk):
+    assert domain_of(f"{prefix}x{label}.org", "domains") == f"x{label.lower()}.org"
+    read = outcome(domain_of, junk, "domains")
+    assert isinstance(read, Mistake) or not set(read) & set("/@* ")
 
 
 @given(st.text() | PATHS)
