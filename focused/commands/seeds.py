@@ -1,3 +1,5 @@
+"""`scrapy seeds`: find and rank start pages."""
+
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The seed detector: which search results are worth starting from?"""
+"""The seed detector, which ranks search results as start pages for a topic."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -13,19 +13,19 @@ from focused.core.words import stems
 from focused.relevance.base import Relevance
 from focused.relevance.topics.topic import Topic
 from focused.seeds.matching import matches
-from focused.seeds.providers.base import Result
+from focused.seeds.providers.base import SearchResult
 from focused.seeds.queries import plain
 from focused.seeds.searcher import HOW_TO_PASS_SEEDS, Searcher
 
-# What counts for a seed. Each is 0 to 1, and the score is the weighted mean of those that are known.
+# A seed's features each run from 0 to 1. Its score is the weighted mean of those that are known.
 WEIGHTS = {"match": 3.0, "rank": 1.0, "relevance": 4.0, "authority": 1.0, "hub": 1.0}
 QUERY_KEYWORDS = 3
-MIN_CITING = 2  # results on topic that must link to a page to make it a candidate too
+MIN_CITING = 2  # on-topic results that must link to a page for it to become a candidate
 MAX_LINKS = 500  # of a page
-NOTABLE = 0.5  # a hub or authority score that is named among the reasons
+NOTABLE = 0.5  # from this score, being a hub or an authority is named among a seed's reasons
 
 logger = logging.getLogger(__name__)
-Fetch = Callable[[list[str]], list[Document]]
+FetchPages = Callable[[list[str]], list[Document]]
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,18 @@ class Seed:
 class Candidate:
     link: Link
     origin: str
-    merits: dict[str, float] = field(default_factory=dict)
+    features: dict[str, float] = field(default_factory=dict)
     links: Sequence[Link] = ()
     on_topic: bool = False
 
     def seed(self) -> Seed:
-        merits = self.merits
-        score = sum(WEIGHTS[name] * value for name, value in merits.items()) / sum(map(WEIGHTS.__getitem__, merits))
-        reasons = [self.origin, *(f"{name} {merits[name]:.2f}" for name in ("match", "relevance") if name in merits)]
-        reasons += [f"{name} {merits[name]:.2f}" for name in ("hub", "authority") if merits.get(name, 0) >= NOTABLE]
+        features = self.features
+        score = sum(WEIGHTS[name] * value for name, value in features.items()) / sum(map(WEIGHTS.__getitem__, features))
+        reasons = [
+            self.origin,
+            *(f"{name} {features[name]:.2f}" for name in ("match", "relevance") if name in features),
+        ]
+        reasons += [f"{name} {features[name]:.2f}" for name in ("hub", "authority") if features.get(name, 0) >= NOTABLE]
         return Seed(self.link.url, self.link.anchor, score, ", ".join(reasons))
 
 
@@ -56,7 +59,7 @@ Candidates = dict[int, Candidate]  # by their URL's key
 
 
 def find_seeds(
-    topic: Topic, relevance: Relevance, searcher: Searcher, limit: int, neighbourhood: Fetch | None = None
+    topic: Topic, relevance: Relevance, searcher: Searcher, limit: int, neighbourhood: FetchPages | None = None
 ) -> list[Seed]:
     """Up to `limit` seeds, best first. Raises Failure if there are none.
 
@@ -76,8 +79,8 @@ def find_seeds(
     return sorted((candidate.seed() for candidate in candidates.values()), key=lambda seed: -seed.score)[:limit]
 
 
-def _search(topic: Topic, searcher: Searcher, limit: int) -> list[Result]:
-    """The results for the topic's name, in turn with those for a fuller query if the topic says more."""
+def _search(topic: Topic, searcher: Searcher, limit: int) -> list[SearchResult]:
+    """The results for the topic's name, interleaved with those for its keywords or description."""
     name, fuller = _queries(topic, searcher.language)
     lists = [searcher.results(name, limit)]
     if fuller.casefold() != name.casefold():
@@ -87,7 +90,7 @@ def _search(topic: Topic, searcher: Searcher, limit: int) -> list[Result]:
             if not lists[0]:
                 raise
     excluded = [phrase for word in topic.exclude if (phrase := _stemmed(word, topic)).strip()]
-    distinct: dict[int, Result] = {}
+    distinct: dict[int, SearchResult] = {}
     for result in (result for turn in zip_longest(*lists) for result in turn if result):
         text = _stemmed(f"{result.anchor} {result.context}", topic)
         if not any(phrase in text for phrase in excluded):
@@ -96,7 +99,7 @@ def _search(topic: Topic, searcher: Searcher, limit: int) -> list[Result]:
 
 
 def _queries(topic: Topic, language: str | None) -> tuple[str, str]:
-    """In the language of the search, if the topic has words in it."""
+    """The topic's name and a fuller query, in the language of the search if the topic has words in it."""
     translated = topic.translations.get(language or "", {}) if language != topic.language else {}
     weights = translated or topic.keywords
     keywords = sorted(weights, key=lambda word: -weights[word])[:QUERY_KEYWORDS]
@@ -107,7 +110,7 @@ def _stemmed(text: str, topic: Topic) -> str:
     return f" {' '.join(stems(text, topic.language))} "
 
 
-def _candidates(results: list[Result], relevance: Relevance) -> Candidates:
+def _candidates(results: list[SearchResult], relevance: Relevance) -> Candidates:
     candidates = {}
     for rank, (result, match) in enumerate(zip(results, matches(results, relevance), strict=True)):
         origin = f"cited in {result.context}" if result.cited_by else f"result {rank + 1}"
@@ -115,8 +118,8 @@ def _candidates(results: list[Result], relevance: Relevance) -> Candidates:
     return candidates
 
 
-def _fetched(candidates: Candidates, relevance: Relevance, fetch: Fetch, required: bool = False) -> Candidates:
-    """Those that give a page."""
+def _fetched(candidates: Candidates, relevance: Relevance, fetch: FetchPages, required: bool = False) -> Candidates:
+    """The candidates that could be fetched, with their pages' relevance and links."""
     documents = fetch([candidate.link.url for candidate in candidates.values()]) if candidates else []
     if not documents and not required:
         logger.warning("no result could be fetched, so they are ranked by their titles and descriptions alone")
@@ -126,7 +129,7 @@ def _fetched(candidates: Candidates, relevance: Relevance, fetch: Fetch, require
         key, judgement = key_of(document.url), relevance.judge(document)
         candidate = live[key] = candidates[key]
         candidate.link = Link(document.url, document.title or candidate.link.anchor)
-        candidate.merits["relevance"], candidate.on_topic = judgement.relevance, judgement.follow
+        candidate.features["relevance"], candidate.on_topic = judgement.relevance, judgement.follow
         if not document.nofollow:
             candidate.links = [link for link in document.links if link.in_main][:MAX_LINKS]
     return live
@@ -162,8 +165,8 @@ def _weigh_links(candidates: Candidates, edges: list[tuple[int, int]]) -> None:
         weights = {key: _relevance(candidate) for key, candidate in candidates.items()}
         hubs, authorities = graph.hits(edges, weights)
         for key, candidate in candidates.items():
-            candidate.merits |= {"hub": hubs[key], "authority": authorities[key]}
+            candidate.features |= {"hub": hubs[key], "authority": authorities[key]}
 
 
 def _relevance(candidate: Candidate) -> float:
-    return candidate.merits["relevance" if "relevance" in candidate.merits else "match"]
+    return candidate.features["relevance" if "relevance" in candidate.features else "match"]

@@ -1,4 +1,4 @@
-"""How well do search results match the topic, before any is fetched?"""
+"""Scores search results against the topic before they are fetched."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,11 @@ from focused.core.document import Link
 from focused.core.words import url_words
 from focused.relevance.base import Relevance
 
-TITLE_WEIGHT = 0.5  # title and URL against the snippet, which holds the query's words even when the page is off topic
+TITLE_WEIGHT = 0.5  # of title and URL; the rest is the snippet's, which holds the query's words even off topic
 
 
 def matches(results: Sequence[Link], relevance: Relevance) -> list[float]:
-    """0 to 1 for each."""
+    """A score from 0 to 1 for each result."""
     titles = relevance.similarities([f"{result.anchor} {url_words(result.url)}" for result in results])
     snippets = relevance.similarities([result.context for result in results])
     return [

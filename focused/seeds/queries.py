@@ -1,4 +1,4 @@
-"""Text made fit to send to a search service."""
+"""Builds queries that are safe to send to a search service."""
 
 import unicodedata
 
@@ -15,7 +15,7 @@ _OPERATORS = frozenset({"AND", "OR", "NOT"})
 
 
 def plain(text: str) -> str:
-    """The words alone, so that no service reads a bang, a filter or an operator in them."""
+    """Only the text's words, so that no service finds an operator, a filter or a !bang in them."""
     words = _WORD.findall(unicodedata.normalize("NFC", text[: 20 * MAX_CHARACTERS]))[:MAX_WORDS]
     query = " ".join(word.lower() if word in _OPERATORS else word for word in words)
     if len(query) > MAX_CHARACTERS:

@@ -1,6 +1,6 @@
 import pytest
 
-from focused.seeds.providers.client import Client
+from focused.seeds.providers.client import ApiClient
 from tests.support.providers import Brave, Searxng, Wikipedia
 from tests.support.searching import kelp_hits
 
@@ -13,14 +13,14 @@ def _no_proxy(monkeypatch):
 @pytest.fixture
 def waits(monkeypatch):
     """The seconds that the client would have slept."""
-    asked, sleep = [], Client.sleep
+    asked, sleep = [], ApiClient.sleep
 
     def record(self, seconds):
         if seconds > 0:
             asked.append(seconds)
         sleep(self, 0)
 
-    monkeypatch.setattr(Client, "sleep", record)
+    monkeypatch.setattr(ApiClient, "sleep", record)
     return asked
 
 

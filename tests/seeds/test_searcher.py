@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from focused.core.errors import Failure
 from focused.seeds import cache
 from focused.seeds import searcher as searcher_module
-from focused.seeds.providers.client import Client
-from focused.seeds.providers.client import Reply as ClientReply
+from focused.seeds.providers.client import ApiClient, ApiResponse
 from focused.seeds.searcher import Searcher
 from tests.support.providers import Article, Hit, Reply
 from tests.support.searching import USER_AGENT, config, searcher, urls
@@ -136,7 +135,7 @@ JSON = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dicti
 def test_json_of_any_shape_gives_links_or_a_failure(provider, data):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BRAVE_API_KEY", "key")
-        patch.setattr(Client, "_get", lambda *args: ClientReply(200, {}, data))
+        patch.setattr(ApiClient, "_request", lambda *args: ApiResponse(200, {}, data))
         engine = Searcher(config(FOCUSED_SEARCH=provider, FOCUSED_SEARXNG_URL="http://127.0.0.1"), USER_AGENT)
         try:
             found = engine.search("kelp forest", 5) + engine.backlinks("http://b.example/", 5)

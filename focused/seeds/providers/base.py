@@ -1,4 +1,4 @@
-"""Where on the web is this topic? The contract of a search provider."""
+"""The interface of a search provider, and helpers that read its untrusted JSON."""
 
 import html
 import math
@@ -14,14 +14,14 @@ from focused.core.urls import canonical
 
 MAX_TEXT = 500  # characters kept of a title or snippet
 MAX_URL = 2048
-REST = 60.0  # seconds for which a provider that failed is left alone
-FOR_GOOD = math.inf
+COOLDOWN = 60.0  # seconds for which a provider is not asked after it has failed
+PERMANENT = math.inf  # the cooldown after an error that will not pass, such as a wrong key
 _TAG = re.compile(r"</?(span|strong|b|em|i|mark)\b[^<>]*>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True)
-class Result(Link):
+class SearchResult(Link):
     """A link whose anchor is the result's title and whose context is its snippet."""
 
     cited_by: tuple[str, ...] = ()  # the other results that are known to link to it
@@ -29,7 +29,7 @@ class Result(Link):
 
 @dataclass(frozen=True)
 class Audience:
-    """Whom the results are for."""
+    """The language and country that results should suit. Its repr is a part of the search cache's keys."""
 
     language: str | None = None  # ISO 639
     country: str | None = None  # ISO 3166, in capitals
@@ -38,32 +38,32 @@ class Audience:
 class ProviderError(Exception):
     """A provider gave no answer. The message ends a sentence that begins with the provider's name."""
 
-    def __init__(self, why: str, rest: float = REST) -> None:
+    def __init__(self, why: str, cooldown: float = COOLDOWN) -> None:
         super().__init__(why)
-        self.rest = rest  # seconds to leave it alone: 0 if only this query is at fault
-        self.partial: list[Result] = []  # results that are better than none
+        self.cooldown = cooldown  # 0 if only this query is at fault
+        self.partial: list[SearchResult] = []  # the results that came before the error
 
 
 class Provider(Protocol):
-    """Methods block and raise ProviderError. Results are fetched as they are taken, so `limit` is only a hint."""
+    """Its methods block and raise ProviderError. Results are fetched lazily, so `limit` is only a hint."""
 
     name: str
     address: str  # of the service, without credentials
 
-    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         """The best results first."""
 
-    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[Result]:
-        """Pages that point at a host."""
+    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
+        """Pages that link to a host."""
 
 
-class Engine:
+class WebSearchProvider:
     """A general search engine. It has no index of links, but pages that link to a site often name it."""
 
-    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         raise NotImplementedError
 
-    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         return self.search(f'"{hostname.removeprefix("www.")}"', limit, audience)
 
 
@@ -92,17 +92,17 @@ def url_of(value: Any) -> str | None:
     return canonical(value) if usable else None
 
 
-def results_of(items: Iterable[Any], url: str, title: str, snippet: str) -> list[Result]:
+def results_of(items: Iterable[Any], url: str, title: str, snippet: str) -> list[SearchResult]:
     """The items that have a web address, given the names of their members."""
     return [
-        Result(address, text_of(dig(item, title)), text_of(dig(item, snippet)))
+        SearchResult(address, text_of(dig(item, title)), text_of(dig(item, snippet)))
         for item in items
         if (address := url_of(dig(item, url)))
     ]
 
 
 def base_url(setting: str, value: str) -> str:
-    """A service's address as people paste it, less any query and closing slash."""
+    """A service's address as people paste it, without its query or trailing slash."""
     if "://" not in value or not canonical(value):
         raise Mistake(f"{setting} must be a URL that begins with http:// or https://")
     return urlsplit(value)._replace(query="", fragment="").geturl().rstrip("/")

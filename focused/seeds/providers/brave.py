@@ -9,18 +9,18 @@ from typing import Any
 from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.seeds.providers.base import (
-    FOR_GOOD,
+    PERMANENT,
     Audience,
-    Engine,
     ProviderError,
-    Result,
+    SearchResult,
+    WebSearchProvider,
     base_url,
     dig,
     results_of,
     rows,
     without_credentials,
 )
-from focused.seeds.providers.client import MAX_WAIT, Client, Passing, Reply
+from focused.seeds.providers.client import MAX_WAIT, ApiClient, ApiResponse, TransientError
 
 PAGE_SIZE = 20
 MAX_PAGES = 10
@@ -32,27 +32,27 @@ _LANGUAGES = {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
 _REGIONAL = {("pt", "PT"): "pt-pt", ("zh", "TW"): "zh-hant", ("zh", "HK"): "zh-hant"}
 
 
-class _Invalid(ProviderError):
+class _InvalidParameter(ProviderError):
     """The service refuses a parameter."""
 
 
-class Brave(Engine):
+class Brave(WebSearchProvider):
     name = "brave"
 
-    def __init__(self, settings: Config, client: Client) -> None:
+    def __init__(self, config: Config, client: ApiClient) -> None:
         key = os.environ.get("BRAVE_API_KEY", "").strip()
         if not key:
             raise Mistake("the provider brave needs a key in the environment variable BRAVE_API_KEY")
         if not re.fullmatch(r"[!-~]+", key):
             raise Mistake("BRAVE_API_KEY holds spaces or other characters that no key has")
         self._headers = {"X-Subscription-Token": key}
-        self._url = base_url("FOCUSED_BRAVE_URL", settings.brave_url)
+        self._url = base_url("FOCUSED_BRAVE_URL", config.brave_url)
         self._client = client
         self._not_before = 0.0
         self._refused_languages: set[str] = set()
         self.address = without_credentials(self._url)
 
-    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         language, country = audience.language or "", audience.country or ""
         language = _REGIONAL.get((language, country)) or _LANGUAGES.get(language, language)
         params = {"q": query, "count": PAGE_SIZE, "country": country if _COUNTRIES.fullmatch(country) else "ALL"}
@@ -66,32 +66,32 @@ class Brave(Engine):
         if language and language not in self._refused_languages:
             try:
                 return self._ask({**params, "search_lang": language})
-            except _Invalid:  # its list of languages is closed, and changes
+            except _InvalidParameter:  # It accepts only some languages, and the list changes.
                 self._refused_languages.add(language)
         return self._ask(params)
 
     def _ask(self, params: dict[str, Any]) -> dict[str, Any]:
         self._client.sleep(self._not_before - time.monotonic())
-        return self._client.ask(f"{self._url}/res/v1/web/search", params, self._read, self._headers)
+        return self._client.get(f"{self._url}/res/v1/web/search", params, self._read, self._headers)
 
-    def _read(self, reply: Reply) -> dict[str, Any]:
-        # Only the error's code is used: its text might quote the key.
-        code = dig(dig(reply.data, "error") or next(iter(rows(reply.data, "errors")), None), "code")
-        reset = min(_per_second(reply, "X-RateLimit-Reset") or 1, MAX_WAIT)
-        if _per_second(reply, "X-RateLimit-Remaining") == 0:
+    def _read(self, response: ApiResponse) -> dict[str, Any]:
+        # Only the error's code is used, since its text might quote the key.
+        code = dig(dig(response.data, "error") or next(iter(rows(response.data, "errors")), None), "code")
+        reset = min(_per_second(response, "X-RateLimit-Reset") or 1, MAX_WAIT)
+        if _per_second(response, "X-RateLimit-Remaining") == 0:
             self._not_before = time.monotonic() + reset
-        if reply.status in (401, 403) or code == "SUBSCRIPTION_TOKEN_INVALID":
-            raise ProviderError("refuses the key in BRAVE_API_KEY", FOR_GOOD)
+        if response.status in (401, 403) or code == "SUBSCRIPTION_TOKEN_INVALID":
+            raise ProviderError("refuses the key in BRAVE_API_KEY", PERMANENT)
         if code == "QUOTA_LIMITED":
-            raise ProviderError("says that the key's monthly quota is spent", FOR_GOOD)
-        if reply.status == 429:
-            raise Passing("asks for fewer requests (HTTP 429)", max(reset, reply.retry_after))
-        if reply.status == 422:
-            raise _Invalid("refuses the query (HTTP 422)", rest=0)
-        return reply.json()
+            raise ProviderError("says that the key's monthly quota is spent", PERMANENT)
+        if response.status == 429:
+            raise TransientError("asks for fewer requests (HTTP 429)", max(reset, response.retry_after))
+        if response.status == 422:
+            raise _InvalidParameter("refuses the query (HTTP 422)", cooldown=0)
+        return response.json()
 
 
-def _per_second(reply: Reply, header: str) -> int | None:
-    """These headers give a value for the second, then one for the month."""
-    match = re.match(r"\s*([0-9]{1,9})", reply.headers.get(header, ""))
+def _per_second(response: ApiResponse, header: str) -> int | None:
+    """The first value of a rate-limit header. The second value is for the month."""
+    match = re.match(r"\s*([0-9]{1,9})", response.headers.get(header, ""))
     return int(match[1]) if match else None

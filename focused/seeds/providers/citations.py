@@ -1,7 +1,4 @@
-"""Which of an encyclopedia's external links make good seeds?
-
-Many are identifiers that end at a catalogue record or a paywall, and many are archive copies of one another.
-"""
+"""Ranks Wikipedia articles' external links as seeds, leaving out identifiers that lead to a catalogue or a paywall."""
 
 import re
 from collections import Counter
@@ -9,7 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from focused.core.urls import host_of, site_of, unwrap
-from focused.seeds.providers.base import Result
+from focused.seeds.providers.base import SearchResult
 
 _RECORDS = re.compile(
     r"""(^|\.)(
@@ -25,12 +22,12 @@ _RECORDS = re.compile(
 )
 _DOI = re.compile(r"/10\.\d{4,9}(/|%2F)")
 _STEM = 5  # letters of a query's word that are looked for in a URL
-_ARCHIVED = 0.5  # a page that is cited through an archive is often gone
+_ARCHIVED = 0.5  # the weight of a page that is cited through a web archive, and so is often gone
 
 
-def best_citations(articles: Sequence[tuple[Result, list[str]]], query: str) -> list[Result]:
-    """The links of articles, which come best first. Every site has its best link listed before any has a second."""
-    citing: dict[str, dict[str, tuple[int, Result]]] = {}
+def best_citations(articles: Sequence[tuple[SearchResult, list[str]]], query: str) -> list[SearchResult]:
+    """`articles` come best first. Every site has its best link listed before any site has a second."""
+    citing: dict[str, dict[str, tuple[int, SearchResult]]] = {}
     archived = set()
     for rank, (article, urls) in enumerate(articles):
         for cited in urls:
@@ -42,7 +39,7 @@ def best_citations(articles: Sequence[tuple[Result, list[str]]], query: str) -> 
 
     stems = {word[:_STEM] for word in query.casefold().split() if len(word) > 2}
 
-    def merit(url: str) -> float:
+    def score(url: str) -> float:
         address = unquote(url).casefold()
         named = sum(stem in address for stem in stems) / max(len(stems), 1)
         votes = sum(1 / (2 + rank) for rank, _ in citing[url].values())
@@ -50,12 +47,12 @@ def best_citations(articles: Sequence[tuple[Result, list[str]]], query: str) -> 
 
     taken: Counter[str] = Counter()
     turns = {}
-    for url in sorted(citing, key=merit, reverse=True):
+    for url in sorted(citing, key=score, reverse=True):
         site = site_of(host_of(url))
         turns[url] = taken[site]
         taken[site] += 1
     return [
-        Result(
+        SearchResult(
             url, context="; ".join(article.anchor for _, article in citing[url].values()), cited_by=tuple(citing[url])
         )
         for url in sorted(turns, key=turns.__getitem__)

@@ -7,29 +7,29 @@ from typing import Any
 
 from focused.core.config import Config
 from focused.core.errors import Mistake
-from focused.seeds.providers.base import Audience, Engine, Result, results_of
-from focused.seeds.providers.client import Client, Passing
+from focused.seeds.providers.base import Audience, SearchResult, WebSearchProvider, results_of
+from focused.seeds.providers.client import ApiClient, TransientError
 
 MAX_PAGES = 5
 THROTTLED_WAIT = 2.0  # seconds
 
 
-class Ddgs(Engine):
+class Ddgs(WebSearchProvider):
     name = "ddgs"
     address = "the ddgs package"
 
-    def __init__(self, settings: Config, client: Client) -> None:
+    def __init__(self, config: Config, client: ApiClient) -> None:
         if not find_spec("ddgs"):
             raise Mistake("the provider ddgs needs an extra: pip install 'focused[ddgs]'")
         self._client = client
 
-    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         country = (audience.country or "us").lower()
         region = f"{'uk' if country == 'gb' else country}-{audience.language or 'en'}"
         seen: set[str] = set()
         for page in range(1, MAX_PAGES + 1):
             ask = partial(_text, query, region=region, max_results=limit, page=page)
-            hits = results_of(self._client.persist(partial(self._client.call, ask)), "href", "title", "body")
+            hits = results_of(self._client.retry(partial(self._client.call, ask)), "href", "title", "body")
             if not (found := [hit for hit in hits if hit.url not in seen]):
                 return
             seen.update(hit.url for hit in found)
@@ -45,9 +45,9 @@ def _text(query: str, **options: Any) -> list[dict[str, Any]]:
     try:
         return ddgs.DDGS(proxy=getproxies().get("https"), timeout=5).text(query, **options)
     except TimeoutException:
-        raise Passing("got no answer from its engines in time") from None
-    except Exception as error:  # noqa: BLE001 - its HTTP client's own errors come through too
+        raise TransientError("got no answer from its engines in time") from None
+    except Exception as error:  # noqa: BLE001 (its HTTP client's errors are not wrapped)
         if str(error).startswith("No results found"):
             return []
         # Throttling has no class of its own that can be relied on. The text may quote a proxy's password.
-        raise Passing("got no answer from its engines, which may be throttling it", THROTTLED_WAIT) from None
+        raise TransientError("got no answer from its engines, which may be throttling it", THROTTLED_WAIT) from None

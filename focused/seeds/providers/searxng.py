@@ -6,53 +6,53 @@ from typing import Any
 from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.seeds.providers.base import (
-    FOR_GOOD,
+    PERMANENT,
     Audience,
-    Engine,
     ProviderError,
-    Result,
+    SearchResult,
+    WebSearchProvider,
     base_url,
     results_of,
     rows,
     text_of,
     without_credentials,
 )
-from focused.seeds.providers.client import Client, Reply
+from focused.seeds.providers.client import ApiClient, ApiResponse
 
 MAX_PAGES = 20
 
 
-class Searxng(Engine):
+class Searxng(WebSearchProvider):
     name = "searxng"
 
-    def __init__(self, settings: Config, client: Client) -> None:
-        if not settings.searxng_url:
+    def __init__(self, config: Config, client: ApiClient) -> None:
+        if not config.searxng_url:
             raise Mistake("the provider searxng needs the address of your instance in FOCUSED_SEARXNG_URL")
-        self._url = base_url("FOCUSED_SEARXNG_URL", settings.searxng_url).removesuffix("/search")
+        self._url = base_url("FOCUSED_SEARXNG_URL", config.searxng_url).removesuffix("/search")
         self._client = client
         self.address = without_credentials(self._url)
 
-    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         language = "-".join(filter(None, (audience.language, audience.country))) if audience.language else "all"
         seen: set[str] = set()
         for page in range(1, MAX_PAGES + 1):
             params = {"q": query, "format": "json", "pageno": page, "language": language}
-            data = self._client.ask(f"{self._url}/search", params, _read)
+            data = self._client.get(f"{self._url}/search", params, _read)
             found = [hit for hit in results_of(data["results"], "url", "title", "content") if hit.url not in seen]
             if not found and not seen and (faults := _faults(data)):
-                raise ProviderError(f"got no answer from its engines ({faults})", rest=0)  # or there are no hits
-            if not found:  # no other sign marks the last page
+                raise ProviderError(f"got no answer from its engines ({faults})", cooldown=0)  # or there are no hits
+            if not found:  # Nothing else marks the last page.
                 return
             seen.update(hit.url for hit in found)
             yield from found
 
 
-def _read(reply: Reply) -> dict[str, Any]:
-    if reply.status == 403:
-        raise ProviderError("refuses to send JSON (add json to search.formats in its settings.yml)", FOR_GOOD)
-    if reply.status == 429 and not reply.retry_after:  # the limiter counts by the hour
-        raise ProviderError("asks for fewer requests (its limiter allows programs four an hour)", rest=3600 / 4)
-    data = reply.json()
+def _read(response: ApiResponse) -> dict[str, Any]:
+    if response.status == 403:
+        raise ProviderError("refuses to send JSON (add json to search.formats in its settings.yml)", PERMANENT)
+    if response.status == 429 and not response.retry_after:  # the limiter counts by the hour
+        raise ProviderError("asks for fewer requests (its limiter allows programs four an hour)", cooldown=3600 / 4)
+    data = response.json()
     if not isinstance(data.get("results"), list):
         raise ProviderError("sent something other than JSON results")
     return data

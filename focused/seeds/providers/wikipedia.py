@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from focused.core.config import Config
 from focused.seeds.providers.base import (
-    FOR_GOOD,
+    PERMANENT,
     Audience,
     ProviderError,
-    Result,
+    SearchResult,
     base_url,
     dig,
     rows,
@@ -19,12 +19,12 @@ from focused.seeds.providers.base import (
     without_credentials,
 )
 from focused.seeds.providers.citations import best_citations
-from focused.seeds.providers.client import Client, Passing, Reply
+from focused.seeds.providers.client import ApiClient, ApiResponse, TransientError
 
 MAX_ROWS = 500  # in one reply
 MAX_CONTINUATIONS = 3  # requests for one list
-CITING_ARTICLES = 6  # whose external links are taken
-CITATIONS_PER_ARTICLE = 3  # in the order of results, each article is followed by so many external links
+CITING_ARTICLES = 6  # the top articles, whose external links are taken
+CITATIONS_PER_ARTICLE = 3  # external links that follow each article in the results
 LAG_WAIT = 5.0  # seconds, the least that the service asks for
 _EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue", "cmn": "zh", "nan": "zh-min-nan", "gsw": "als"}
 
@@ -32,17 +32,17 @@ _EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue", "cmn": "zh", "nan": "zh-m
 class Wikipedia:
     name = "wikipedia"
 
-    def __init__(self, settings: Config, client: Client) -> None:
-        self._template: str = settings.wikipedia_url
+    def __init__(self, config: Config, client: ApiClient) -> None:
+        self._template: str = config.wikipedia_url
         self._client = client
-        self._has_contact = bool(settings.contact)
+        self._has_contact = bool(config.contact)
         self._edition(Audience())
         self.address = without_credentials(self._template)
 
-    def search(self, query: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def search(self, query: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         edition = self._edition(audience)
         articles = self._articles(edition, query, limit)
-        if not articles and " " in query:  # an article must hold every word, unless told otherwise
+        if not articles and " " in query:  # By default an article must hold every word.
             articles = self._articles(edition, " OR ".join(query.split()), limit)
         try:
             cited = self._external_links(edition, list(articles)[: min(CITING_ARTICLES, limit - 1)])
@@ -53,7 +53,7 @@ class Wikipedia:
         groups = [iter(citations)] * CITATIONS_PER_ARTICLE
         yield from (result for turn in zip_longest(articles.values(), *groups) for result in turn if result)
 
-    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[Result]:
+    def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         edition = self._edition(audience)
         twin = hostname.removeprefix("www.") if hostname.startswith("www.") else f"www.{hostname}"
         for name in (hostname, twin):
@@ -66,14 +66,15 @@ class Wikipedia:
             "FOCUSED_WIKIPEDIA_URL", self._template.replace("{language}", _EDITIONS.get(language, language))
         )
 
-    def _articles(self, edition: str, query: str, limit: int) -> dict[str, Result]:
+    def _articles(self, edition: str, query: str, limit: int) -> dict[str, SearchResult]:
         replies = self._list(edition, list="search", srsearch=query, srnamespace=0, srlimit=min(limit, MAX_ROWS))
         return _by_title(edition, rows(next(replies), "query", "search"))
 
     def _external_links(self, edition: str, titles: list[str]) -> dict[str, list[str]]:
-        """The rows of one reply are shared between the titles and come in the order of page ids, not of merit.
+        """Each article's external links, by title.
 
-        So the best article, which a few long ones could crowd out, has a request of its own if the first falls short.
+        All titles share one limit and come in order of page id, so long articles can crowd out the best one. It then
+        gets a request of its own.
         """
         cited: dict[str, list[str]] = {}
 
@@ -90,35 +91,35 @@ class Wikipedia:
         return cited
 
     def _list(self, edition: str, requests: int = MAX_CONTINUATIONS, **params: Any) -> Iterator[dict[str, Any]]:
-        """The replies that make up a list. One may be empty and still be continued."""
+        """The responses to a query and its continuations. One may be empty and still be continued."""
         params = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5, **params}
-        further: Any = {}
+        continuation: Any = {}
         for _ in range(requests):
-            data = self._client.ask(f"{edition}/w/api.php", {**params, **further}, self._read)
+            data = self._client.get(f"{edition}/w/api.php", {**params, **continuation}, self._read)
             yield data
-            if not isinstance(further := data.get("continue"), dict):
+            if not isinstance(continuation := data.get("continue"), dict):
                 return
 
-    def _read(self, reply: Reply) -> dict[str, Any]:
-        if reply.status in (403, 429) and not self._has_contact:
-            why = f"answered HTTP {reply.status} (it allows more once FOCUSED_CONTACT holds your e-mail address)"
-            raise Passing(why, reply.retry_after) if reply.status == 429 else ProviderError(why, FOR_GOOD)
-        data = reply.json()
+    def _read(self, response: ApiResponse) -> dict[str, Any]:
+        if response.status in (403, 429) and not self._has_contact:
+            why = f"answered HTTP {response.status} (it allows more once FOCUSED_CONTACT holds your e-mail address)"
+            raise TransientError(why, response.retry_after) if response.status == 429 else ProviderError(why, PERMANENT)
+        data = response.json()
         if "error" not in data:
             return data
         code = text_of(dig(data, "error", "code"))
         if code in ("maxlag", "ratelimited", "cirrussearch-too-busy-error"):
-            raise Passing(f"is too busy ({code})", max(reply.retry_after, LAG_WAIT))
-        raise ProviderError(f"answered with the error {code}: {text_of(dig(data, 'error', 'info'))}", rest=0)
+            raise TransientError(f"is too busy ({code})", max(response.retry_after, LAG_WAIT))
+        raise ProviderError(f"answered with the error {code}: {text_of(dig(data, 'error', 'info'))}", cooldown=0)
 
 
-def _by_title(edition: str, hits: list[Any]) -> dict[str, Result]:
+def _by_title(edition: str, hits: list[Any]) -> dict[str, SearchResult]:
     articles = {}
     for hit in hits:
         if isinstance(title := dig(hit, "title"), str) and title:
             path = quote(title.replace(" ", "_"), safe=";@$!*(),/~:", errors="replace")  # as MediaWiki writes it
             if url := url_of(f"{edition}/wiki/{path}"):
-                articles[title] = Result(url, text_of(title), text_of(dig(hit, "snippet")))
+                articles[title] = SearchResult(url, text_of(title), text_of(dig(hit, "snippet")))
     return articles
 
 
