@@ -1,4 +1,4 @@
-"""What a page's own words say of its country. Importing this loads the data on every country."""
+"""Evidence of a page's country in its text. Importing this loads the data on every country."""
 
 import math
 import re
@@ -19,12 +19,12 @@ from focused.documents.countries.evidence import Evidence
 from focused.documents.countries.gazetteer import Mention, country_words, gazetteer
 from focused.documents.countries.tags import DECLARED
 
-MAX_CHARACTERS = 20_000  # read from the text, and again from the margins: half at each end
-MAX_CONTACTS = 20  # telephone numbers, and again e-mail addresses
+MAX_CHARACTERS = 20_000  # read from the main text and from the margins, half at each end
+MAX_CONTACTS = 20  # telephone numbers that are read, and as many e-mail addresses
 MAX_COUNTRIES = 3  # recorded for each kind of evidence
 MAX_SHARERS = 6  # a language or currency of more countries than this points to none of them
 
-# The weights in the text and in the margins. The text says what a page is about; its margins say whose it is.
+# Weights in the main text and in the margins. Headers and footers weigh more, as they tell who owns the site.
 WEIGHTS = {
     "name": (1.0, 1.5),
     "place": (1.0, 1.5),
@@ -36,13 +36,13 @@ LINK = 0.5  # for each of the first two sites that a page links to
 HOME_LANGUAGE = 2.0
 SHARED_LANGUAGE = 1.0
 
-# A sign before one decimal point marks a change or a coordinate.
+# A plus sign before a decimal number, as in +1.25, is a price change or a coordinate.
 _TELEPHONE = re.compile(r"(?<!\d)\+(?! ?\d+\.\d{1,6}(?![\d.-]*\d)) ?\(?\d[\d ()./\u00a0\u2010-\u2013-]{6,20}")
 _EMAIL_HOST = re.compile(r"@((?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,20})\b")
 
 
 def content_evidence(document: Document, tags: list[Evidence]) -> list[Evidence]:
-    """`tags` is what the page's declared tags have said already."""
+    """`tags` is the evidence from the page's declared tags."""
     places, linked = gazetteer(document.language), list(_linked_sites(document))
     finders: list[Callable[[str], Iterable[Mention]]] = [places.find, _money, _telephones, _emails]
     evidence = _shares(linked, {"links": min(len(linked), 2) * LINK})
@@ -58,7 +58,7 @@ def _ends(text: str) -> str:
 
 
 def _shares(mentions: Iterable[Mention], weights: Mapping[str, float]) -> list[Evidence]:
-    """The countries of each kind share its weight, so that a list of countries says next to nothing."""
+    """The countries of each kind share its weight, so that a list of many countries counts for little."""
     kinds: defaultdict[str, list[Mention]] = defaultdict(list)
     for mention in mentions:
         kinds[mention.kind].append(mention)
@@ -72,8 +72,8 @@ def _shares(mentions: Iterable[Mention], weights: Mapping[str, float]) -> list[E
 
 
 def _language(language: str, others: list[Evidence], tags: list[Evidence]) -> list[Evidence]:
-    """A language points to its home, if it has one, and backs any other of its countries that the page points to."""
-    if language == "en":  # written everywhere
+    """A language is evidence for its main country, and for any other of its countries that has other evidence."""
+    if language == "en":  # English is written everywhere.
         return []
     speakers = _speakers().get(language, {})
     weights = {piece.country: SHARED_LANGUAGE for piece in others + tags if piece.country in speakers}
@@ -109,7 +109,7 @@ def _currencies() -> tuple[dict[str, list[str]], "regex.Pattern[str]"]:
     for code in filter(is_country, get_global("territory_currencies")):
         for sign in (*get_territory_currencies(code), *country_words("money").get(code, ())):
             users[sign].append(code)
-    users |= {"GBP": ["GB"], "AUD": ["AU"], "NZD": ["NZ"]}  # also those of some small islands
+    users |= {"GBP": ["GB"], "AUD": ["AU"], "NZD": ["NZ"]}  # Some small islands use these too.
     signs = {sign: codes for sign, codes in users.items() if len(codes) <= MAX_SHARERS}
     # It starts at a digit and looks back, which is many times quicker than trying every sign everywhere.
     before = r"(?<=(?<!\p{L})(?<before>\L<signs>)[.\s]{0,2}\d)"

@@ -1,7 +1,6 @@
 """Downloads DB-IP's free country database."""
 
 import gzip
-import os
 import zlib
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ import requests
 import urllib3
 
 from focused.core.errors import Failure, Mistake
+from focused.core.files import replacing
 from focused.core.urls import canonical, host_of
 from focused.documents.countries.geoip import GeoIP, downloaded_path
 
@@ -24,15 +24,16 @@ def download_database(base_url: str, user_agent: str) -> Path:
         raise Mistake("FOCUSED_GEOIP_URL must be an http or https URL")
     target = downloaded_path()
     target.parent.mkdir(parents=True, exist_ok=True)
-    part = target.with_name(f"{target.name}.{os.getpid()}.part")
     today = datetime.now(UTC)
     months = [f"{day:%Y-%m}" for day in (today, today - timedelta(days=today.day))]
     failed = f"the GeoIP database could not be downloaded from {host_of(url)}"
     try:
-        if not any(_fetch(f"{base_url.rstrip('/')}/dbip-country-lite-{m}.mmdb.gz", user_agent, part) for m in months):
-            raise Failure(f"{failed}: it has no edition for {' or '.join(months)}")
-        GeoIP(part).close()
-        return part.replace(target)
+        with replacing(target) as draft:
+            urls = (f"{base_url.rstrip('/')}/dbip-country-lite-{month}.mmdb.gz" for month in months)
+            if not any(_fetch(edition, user_agent, draft) for edition in urls):
+                raise Failure(f"{failed}: it has no edition for {' or '.join(months)}")
+            GeoIP(draft).close()
+        return target
     except requests.RequestException as error:
         cause = "no connection" if error.response is None else f"HTTP {error.response.status_code}"
         raise Failure(f"{failed}: {cause}") from None
@@ -40,12 +41,10 @@ def download_database(base_url: str, user_agent: str) -> Path:
         raise Failure(f"{failed}: the download broke off") from None
     except (gzip.BadGzipFile, zlib.error, Mistake):
         raise Failure(f"{failed}: what came is no country database") from None
-    finally:
-        part.unlink(missing_ok=True)
 
 
 def _fetch(url: str, user_agent: str, path: Path) -> bool:
-    """False if there is no such edition."""
+    """Save and unpack one edition. The result is False if it does not exist."""
     headers = {"User-Agent": user_agent, "Accept-Encoding": "identity"}
     with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as reply:
         if reply.status_code == 404:

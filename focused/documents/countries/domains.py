@@ -1,4 +1,4 @@
-"""What a host's name says of its country."""
+"""Evidence of a host's country in its top-level domain."""
 
 import tomllib
 from functools import cache
@@ -8,8 +8,8 @@ from focused.core.resources import bundled
 from focused.core.urls import is_under, suffix_list
 from focused.documents.countries.evidence import CERTAIN, Evidence
 
-LIKELY = 4.0  # decides, unless the page is plainly from elsewhere
-VANITY = 1.0
+LIKELY = 4.0  # for .edu and the like: it decides, unless the page is plainly from elsewhere
+VANITY = 1.0  # for a country's domain that is sold worldwide, such as .io
 
 
 class _Table(NamedTuple):
@@ -34,7 +34,7 @@ def domain_evidence(hostname: str) -> Evidence | None:
 
 
 def country_of_domain(hostname: str) -> str | None:
-    """The country that a host's name is enough to tell."""
+    """The host's country, if its name alone decides that."""
     piece = domain_evidence(hostname)
     return piece.country if piece and piece.weight >= LIKELY else None
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 ENOUGH = 2.0  # the least weight that decides
-LEAD = 0.5  # by which the winner must be ahead
-CERTAIN = 100.0  # outweighs all else together
+LEAD = 0.5  # the weight by which the winner must be ahead
+CERTAIN = 100.0  # outweighs all other evidence together
 
 
 class Evidence(NamedTuple):
@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
 
 
 def weigh(evidence: Iterable[Evidence]) -> dict[str, float]:
-    """Each country's weight. Only the best piece of a kind counts, so that saying a thing often proves no more."""
+    """Each country's weight. Only the strongest piece of each kind counts, so repetition adds nothing."""
     best: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for kind, country, weight, _ in evidence:
         best[country][kind] = max(weight, best[country].get(kind, 0.0))
@@ -31,7 +31,7 @@ def winner(weights: Mapping[str, float]) -> str | None:
 
 
 def summary(country: str | None, evidence: Iterable[Evidence]) -> str:
-    """A verdict in one line, with its weightiest evidence."""
+    """A verdict in one line, with its strongest evidence."""
     pieces = [piece for piece in evidence if piece.weight and country in (piece.country, None)]
     best = sorted(pieces, key=lambda piece: -piece.weight)[:4]
     grounds = "; ".join(f"{piece.kind} {piece.detail}{'' if country else f' for {piece.country}'}" for piece in best)

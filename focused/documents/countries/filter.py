@@ -10,61 +10,61 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import host_of, hostname_of, site_of
 from focused.documents.countries.domains import country_of_domain, domain_evidence, is_worldwide
 from focused.documents.countries.evidence import CERTAIN, Evidence, weigh, winner
-from focused.documents.countries.hosts import TRIES, Host
-from focused.documents.countries.locator import Verdict, locate, page_evidence
+from focused.documents.countries.hosts import TRIES, HostCountry
+from focused.documents.countries.locator import Location, locate, page_evidence
 from focused.documents.kinds import HTML
 
 
 class CountryFilter:
-    """What it learns of hosts is kept in the frontier's notes: on disk, shared by workers, and there on a resume."""
+    """It keeps what it learns of hosts in the frontier's notes, so workers share it and a resume has it."""
 
     def __init__(self, wanted: Sequence[str], frontier: Frontier, seed_hosts: Iterable[str], threshold: float) -> None:
         self.wanted, self._frontier, self._threshold = sorted(wanted), frontier, threshold
         self._seed_hosts = {hostname.removeprefix("www.") for hostname in seed_hosts}
 
     def refusal(self, entry: Entry) -> Refused | None:
-        """A seed is fetched wherever it may be, and so is a page that a recrawl asks for again."""
+        """Why a link is not fetched, if so. Seeds and a recrawl's known pages are fetched from any country."""
         if entry.parent is None:
             return None
         host = self._load(entry.url)
-        objection = host.objection(self.wanted)
-        if not objection or self._is_revisit(host, entry.url) or self._may_be_an_exception(host, entry.anchor):
+        reason = host.refusal(self.wanted)
+        if not reason or self._is_revisit(host, entry.url) or self._may_be_an_exception(host, entry.anchor):
             return None
-        return Refused(Reason.OTHER_COUNTRY, objection)
+        return Refused(Reason.OTHER_COUNTRY, reason)
 
-    def judge(self, entry: Entry, document: Document, address: Evidence | None) -> Verdict:
+    def judge(self, entry: Entry, document: Document, address: Evidence | None) -> Location:
         page = page_evidence(document, in_full=bool(self.wanted))
         if not self.wanted:
             return locate(entry.url, page, address)
         host = self._load(entry.url)
-        verdict = locate(entry.url, page, address, host.evidence() or self._owner(entry, document))
+        location = locate(entry.url, page, address, host.evidence() or self._owner(entry, document))
         if not is_worldwide(host.name):
             host.learn(page, is_home=not entry.url.split("/", 3)[3])
-        if verdict.country in self.wanted:
+        if location.country in self.wanted:
             host.misses = 0
         elif self._leads_to_new_sites(document):
             host.misses, host.is_hub = 0, True
         else:
             host.misses += 1
-        is_lost = verdict.country not in self.wanted and not host.verdict()
-        if host.undecided and host.verdict() in self.wanted:
+        is_dropped = location.country not in self.wanted and not host.decided_country()
+        if host.undecided and host.decided_country() in self.wanted:
             self._fetch_again(host)
-        elif is_lost and not winner(weigh(page)) and len(host.undecided) < TRIES:
+        elif is_dropped and not winner(weigh(page)) and len(host.undecided) < TRIES:
             host.undecided.append([entry.url, entry.score, entry.depth, entry.parent, entry.anchor])
         self._frontier.save(_note(entry.url), [self.wanted, *astuple(host)[1:]])
-        return verdict
+        return location
 
-    def _fetch_again(self, host: Host) -> None:
-        """A site may give its address only on a later page. The pages on topic that came before it are not lost."""
+    def _fetch_again(self, host: HostCountry) -> None:
+        """Requeue the on-topic pages that were dropped before a later page showed the site's country."""
         entries, host.undecided = [Entry(*fields) for fields in host.undecided], []
         relevance = self._frontier.known([entry.url for entry in entries]).settled
         self._frontier.requeue(entry for entry in entries if (relevance.get(entry.url) or 0) >= self._threshold)
 
-    def _is_revisit(self, host: Host, url: str) -> bool:
+    def _is_revisit(self, host: HostCountry, url: str) -> bool:
         was_visited = host.misses or host.country
         return bool(was_visited) and self._frontier.known([url]).settled.get(url) is not None
 
-    def _may_be_an_exception(self, host: Host, anchor: str) -> bool:
+    def _may_be_an_exception(self, host: HostCountry, anchor: str) -> bool:
         """A few .edu sites are abroad. One is tried if the link to it names a wanted country or a place there."""
         domain = domain_evidence(host.name)
         if host.misses or not domain or domain.weight == CERTAIN:
@@ -74,7 +74,7 @@ class CountryFilter:
         return any(mention.country in self.wanted for mention in gazetteer("en").find(anchor))
 
     def _owner(self, entry: Entry, document: Document) -> Evidence | None:
-        """A file has no footer to tell by, so on a host such as files.example.com it goes with the page it is on."""
+        """A file has no footer, so on a host such as files.example.com it takes the country of the linking page."""
         if document.content_type == HTML or not entry.parent:
             return None
         if site_of(host_of(entry.parent)) != site_of(host_of(entry.url)):
@@ -82,17 +82,17 @@ class CountryFilter:
         return self._load(entry.parent).evidence()
 
     def _leads_to_new_sites(self, document: Document) -> bool:
-        """Each host is new only once, so that a sister site in the footer keeps no foreign site open."""
+        """Each host counts only once, or one link in a foreign site's footer would keep that site in the crawl."""
         urls = (link.url for link in document.links if country_of_domain(hostname_of(link.url)) in self.wanted)
         new = [note for note in dict.fromkeys(map(_note, urls)) if self._frontier.load(note) is None]
         for note in new:
             self._frontier.save(note, [])
         return bool(new)
 
-    def _load(self, url: str) -> Host:
+    def _load(self, url: str) -> HostCountry:
         wanted, *fields = self._frontier.load(_note(url)) or [None]
-        # After a resume with other countries the vote still holds, but the tries begin anew.
-        host = Host(hostname_of(url), *(fields if wanted == self.wanted else fields[:2]))
+        # After a resume with other countries the host's vote is kept, but its count of misses starts again.
+        host = HostCountry(hostname_of(url), *(fields if wanted == self.wanted else fields[:2]))
         host.is_hub |= host.name.removeprefix("www.") in self._seed_hosts
         return host
 

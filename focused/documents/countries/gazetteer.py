@@ -39,7 +39,7 @@ class Gazetteer:
         self._lengths = {start: sorted(found, reverse=True) for start, found in lengths.items()}
 
     def find(self, text: str) -> Iterator[Mention]:
-        """The longest name at each place, so that New Mexico is not Mexico. Capitals must be written as such."""
+        """The longest name at each position, so that New Mexico is not Mexico. Names must be capitalised."""
         text, end = unicodedata.normalize("NFC", text), 0
         for match in _START.finditer(text):
             if (start := match.start()) < end:
@@ -65,7 +65,7 @@ def gazetteer(language: str | None) -> Gazetteer:
 def _gazetteer(language: str) -> Gazetteer:
     codes = list(filter(is_country, map(str, Locale("en").territories)))
     zones = get_global("zone_territories")
-    # Where two of these share a name, the later one holds.
+    # Where two of these share a name, the later one wins.
     places = _regions() | {zone.rpartition("/")[2].replace("_", " "): code for zone, code in zones.items()}
     places |= {city: zones.get(zone) for zone, row in Locale(language).time_zones.items() if (city := row.get("city"))}
     places |= {city: code for code, cities in country_words("cities").items() for city in cities}

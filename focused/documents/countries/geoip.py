@@ -1,7 +1,7 @@
-"""What a server's address says of its country, by a MaxMind DB file."""
+"""Evidence of a server's country in its IP address, from a MaxMind DB file."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,12 @@ from focused.core.userfiles import user_path
 from focused.documents.countries.domains import is_country
 from focused.documents.countries.evidence import Evidence
 
+# The weight of an address in most countries, in one that hosts sites from everywhere, and of a CDN's address.
 AT_HOME = 3.0
 IN_HOSTING_COUNTRY = 2.0
 BEHIND_CDN = 0.25
 SAMPLE = 1000  # networks looked at to tell whether a database has countries
 
-# Their data centres hold sites from everywhere.
 _HOSTING_COUNTRIES = frozenset({"CA", "DE", "FI", "FR", "GB", "HK", "IE", "IN", "NL", "SG", "US"})
 _CDN_HEADERS = frozenset(
     {"cf-ray", "x-amz-cf-id", "x-fastly-request-id", "fastly-debug-digest", "x-served-by", "akamai-grn"}
@@ -49,7 +49,7 @@ def open_database(setting: str) -> "GeoIP | None":
     except Mistake as mistake:
         if setting:
             raise
-        logger.warning("%s; run `scrapy download geoip` again", mistake)  # the user did not ask for this file
+        logger.warning("%s; run `scrapy download geoip` again", mistake)  # The user did not name this file.
         return None
 
 
@@ -63,30 +63,40 @@ class GeoIP:
     """A country or city database. Raises `Mistake` for any other file."""
 
     def __init__(self, path: Path) -> None:
+        import geoip2.database
+        import geoip2.errors
         import maxminddb
 
         self.path = path
-        self._damage = (maxminddb.InvalidDatabaseError, ValueError, TypeError, LookupError)
+        self._errors = (geoip2.errors.GeoIP2Error, maxminddb.InvalidDatabaseError, ValueError, TypeError, LookupError)
         try:
-            path.open("rb").close()  # for the system's own word on a file that is absent, barred or a folder
-            self._reader = maxminddb.open_database(path)
+            path.open("rb").close()  # This gives the system's message for a missing or unreadable file.
+            self._reader: Any = maxminddb.open_database(path)
             metadata = self._reader.metadata()
-            has_countries = any(_country(record) for _, record in islice(self._reader, SAMPLE))
+            sample = next((record for _, record in islice(self._reader, SAMPLE) if _country(record)), None)
         except OSError as error:
             raise Mistake(f"the GeoIP database {path} cannot be read: {error.strerror}") from None
-        except self._damage:
+        except self._errors:
             hint = "unpack it first" if path.suffix in {".gz", ".tgz", ".zip"} else "it is damaged, or no .mmdb file"
             raise Mistake(f"the GeoIP database {path} cannot be read: {hint}") from None
         self.kind: str = metadata.database_type
         self.built: int = metadata.build_epoch
-        if not has_countries:
+        if not sample:
             self.close()
             raise Mistake(f"the GeoIP database {path} is of the kind {self.kind}; use a country or city database")
+        # geoip2 reads the standard layout, with one method for each kind. Other layouts are read as raw records.
+        self._look_up: Callable[[str], Any] = self._reader.get
+        kinds = [kind for kind in ("Country", "City", "Enterprise") if kind in self.kind]
+        if kinds and isinstance(sample.get("country"), dict):
+            self._reader.close()
+            self._reader = geoip2.database.Reader(path)
+            look_up = getattr(self._reader, kinds[0].lower())
+            self._look_up = lambda address: {"country_code": look_up(address).country.iso_code}
 
     def country(self, address: str) -> str | None:
         try:
-            return _country(self._reader.get(address))
-        except self._damage:  # also an IPv6 address in an IPv4 database
+            return _country(self._look_up(address))
+        except self._errors:  # The address is unknown, or it is IPv6 and the database is not.
             return None
 
     def evidence(self, address: str, is_cdn: bool) -> Evidence | None:

@@ -11,7 +11,7 @@ MAX_NAME_LENGTH = 100
 
 # Names are understood in these languages, and each country's and language's name in its own.
 _WORLD_LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl", "ru", "ar", "zh", "ja", "ko", "hi", "bn", "id", "tr")
-# Where the standards' English is not what people write. The first name is the one that is shown.
+# Common names that differ from ISO's. The first is the one that is shown.
 EVERYDAY_NAMES = {
     "AE": ("United Arab Emirates", "UAE", "Emirates"),
     "BA": ("Bosnia and Herzegovina", "Bosnia"),
@@ -37,7 +37,7 @@ EVERYDAY_NAMES = {
 }
 _EVERYDAY_LANGUAGES = {"farsi": "fa", "mandarin": "zh", "castellano": "es", "filipino": "tl", "greek": "el"}
 _SAME_LANGUAGE = {"fil": "tl", "cmn": "zh", "iw": "he", "in": "id", "ji": "yi", "mo": "ro", "nb": "no", "nn": "no"}
-# Countries' codes that are taken for those of their languages.
+# Country codes that people mistake for language codes.
 _MISTAKEN = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "ua": "uk", "vn": "vi"}
 _TAG = re.compile(r"([A-Za-z]{2,3})([-_][A-Za-z0-9]{2,8})+(\.[\w-]+)?")  # es-MX, zh_Hant_TW, de_DE.UTF-8
 
@@ -90,7 +90,7 @@ def _look_up(kind: str, name: str, *tables: Callable[[], dict[str, str]]) -> str
     for table in tables:
         if key in table():
             return table()[key]
-    if len(key) <= 3:  # one code is as near to a wrong code as twenty others are
+    if len(key) <= 3:  # Too many codes are one letter apart for a guess to help.
         hint = f"did you mean {_MISTAKEN[key]!r}?" if key in _MISTAKEN else "give its name or its ISO code"
         raise Mistake(f"unknown {kind} {name[:MAX_NAME_LENGTH]!r}; {hint}")
     known = {known.title() for table in tables for known in table() if len(known) > 3}
@@ -123,7 +123,7 @@ def _countries_in_all_languages() -> dict[str, str]:
 
 @cache
 def _iso_languages() -> dict[str, str]:
-    """Only the languages that have a two-letter code: among the other 7,000, most slips of the finger are a code."""
+    """Only the languages that have a two-letter code: with the other 7,000, most typos would be a valid code."""
     import pycountry
 
     table: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""What a page's declared language and region tags say of its country."""
+"""Evidence of a page's country in its declared locale tags, such as bn-BD."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from focused.documents.countries.evidence import Evidence
 DECLARED = 2.0
 MAX_TAGS = 10
 
-# Publishing systems all over the world ship with these.
+# These weigh less, since they are the defaults of publishing systems all over the world.
 _DEFAULTS = {("en", "US"): 0.5, ("en", "GB"): 1.0, ("es", "ES"): 1.0, ("ar", "AR"): 0.0, ("ar", "SA"): 1.0}
 _LOCALE = re.compile(r"(?i)([a-z]{2,3})(?:[-_][a-z]{4})?[-_]([a-z]{2})(?![a-z])")  # bn-BD, zh_Hant_TW
 

@@ -19,17 +19,15 @@ def test_maxminds_samples(name):
         assert {address: database.country(address) for address in expected} == expected
 
 
-def test_nested_and_flat_records(tmp_path):
-    records = {
-        "127.0.0.2": "BD",
-        "127.0.0.3": {"country_code": "np"},
-        "127.0.0.4": {"country": "LK"},
-        "127.0.0.5": {"country": "Bhutan", "country_code": "BT"},
-        "127.0.0.6": "ZZ",
-    }
-    with closing(GeoIP(write_mmdb(tmp_path / "a.mmdb", records))) as database:
+@pytest.mark.parametrize("kind", ["DBIP-Country-Lite", "DBIP-City-Lite", "GeoIP2-Enterprise", "country ipv4"])
+@pytest.mark.parametrize(
+    "record", ["BD", {"country_code": "bd"}, {"country": "BD"}, {"country": "Bangladesh", "country_code": "BD"}]
+)
+def test_nested_and_flat_records(tmp_path, kind, record):
+    records = {"127.0.0.2": record, "127.0.0.6": "ZZ"}
+    with closing(GeoIP(write_mmdb(tmp_path / "a.mmdb", records, kind))) as database:
         found = [database.country(address) for address in (*records, "127.0.0.7", "::1", "nonsense")]
-    assert found == ["BD", "NP", "LK", "BT", None, None, None, None]
+    assert found == ["BD", None, None, None, None]
 
 
 def test_a_database_without_countries_is_named_for_what_it_is():
