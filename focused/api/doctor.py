@@ -1,4 +1,4 @@
-"""Checks of the install and of all that a crawl leans on. What they say is fit to paste into a bug report."""
+"""Checks the install and the services that a crawl uses. The findings hold no secrets, so users can share them."""
 
 import os
 import platform
@@ -27,13 +27,13 @@ TIMEOUT = 5.0  # seconds for the proxy and for Redis to answer
 BROWSER_TIMEOUT = 30.0
 STALE_DAYS = 365  # from this age a GeoIP database is worth renewing
 
-# Those with compiled code, which is what breaks in a bad install.
+# The libraries with compiled code, which are the ones that break in a bad install.
 _NATIVE = ("ada_url", "msgpack", "numpy", "onnxruntime", "orjson", "pypdfium2", "selectolax", "Stemmer", "tokenizers")
 _EXTRAS = ("ddgs", "pyarrow", "redis", "scrapy_playwright", "scrapyd", "trafilatura")
 _CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=\S)\?\S+")
 
 State = Literal["ok", "off", "note", "FAIL"]
-Results = Iterator[tuple[State, str]]
+Outcomes = Iterator[tuple[State, str]]
 
 
 class Finding(NamedTuple):
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
 
 
 def examine(config: Config, user_agent: str) -> Iterator[Finding]:
-    checks: dict[str, Callable[[Config], Results]] = {
+    checks: dict[str, Callable[[Config], Outcomes]] = {
         "install": _install,
         "settings": _settings,
         "model": _model,
@@ -73,7 +73,7 @@ def _redacted(text: str) -> str:
     return printable(_CREDENTIALS.sub("", text), 300)
 
 
-def _install(config: Config) -> Results:
+def _install(config: Config) -> Outcomes:
     versions = f"focused {__version__}, Scrapy {metadata.version('scrapy')}, Python {platform.python_version()}"
     yield "ok", f"{versions}, SQLite {sqlite3.sqlite_version}, {platform.system()} {platform.machine()}"
     for name in _NATIVE:
@@ -87,32 +87,33 @@ def _install(config: Config) -> Results:
     yield "ok", f"extras: {', '.join(extras) or 'none'}"
 
 
-def _settings(config: Config) -> Results:
-    """Only names, since a value may be private."""
+def _settings(config: Config) -> Outcomes:
+    """Name the changed settings without their values, which may be private."""
     changed = [name for name, value in config.items() if value != DEFAULTS[name]]
     yield "ok", f"changed: {', '.join(changed)}" if changed else "all at their defaults"
     if not config.contact:
         yield "note", "FOCUSED_CONTACT is unset, so site owners cannot reach you and Wikipedia allows fewer requests"
 
 
-def _model(config: Config) -> Results:
+def _model(config: Config) -> Outcomes:
     from focused.relevance.encoders.encoder import load_encoder
+    from focused.relevance.encoders.hub import NotDownloaded
 
     if config.relevance == "lexical":
         yield "off", "lexical relevance needs no model"
         return
     try:
         encoder = load_encoder(config.encoder, download=False)
-    except Failure as failure:
-        yield "note" if "not been downloaded" in str(failure) else "FAIL", str(failure)  # a first crawl fetches it
+    except NotDownloaded as absent:  # The first crawl will download it.
+        yield "note", str(absent)
         return
     vectors = encoder.encode(["a boat", "a ship", "income tax"])
     works = vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
     outcome = "encodes text" if works else "does not tell like words from unlike"
-    yield "ok" if works else "FAIL", f"{config['FOCUSED_ENCODER']} {outcome} ({vectors.shape[1]} dimensions)"
+    yield "ok" if works else "FAIL", f"{config.encoder} {outcome} ({vectors.shape[1]} dimensions)"
 
 
-def _browser(config: Config) -> Results:
+def _browser(config: Config) -> Outcomes:
     try:
         path = find_browser(config.browser)
     except Mistake as mistake:
@@ -125,7 +126,7 @@ def _browser(config: Config) -> Results:
         yield "ok", f"Chromium {browser.version} starts ({path})"
 
 
-def _geoip(config: Config) -> Results:
+def _geoip(config: Config) -> Outcomes:
     from focused.documents.countries.geoip import GeoIP, database_path
 
     if not (path := database_path(config.geoip_db)):
@@ -138,7 +139,7 @@ def _geoip(config: Config) -> Results:
     yield "note" if is_stale else "ok", f"{database.kind} of {built:%Y-%m-%d} ({path}){advice}"
 
 
-def _proxy(config: Config) -> Results:
+def _proxy(config: Config) -> Outcomes:
     proxies = {f"{scheme}_proxy": url for scheme, url in getproxies().items() if scheme in ("http", "https")}
     if not proxies:
         yield "off", "neither http_proxy nor https_proxy is set"
@@ -159,7 +160,7 @@ def _proxy(config: Config) -> Results:
             yield "ok", f"{variable}: {host}:{port} takes connections"
 
 
-def _redis(config: Config) -> Results:
+def _redis(config: Config) -> Outcomes:
     if not (url := config.redis_url):
         yield "off", "FOCUSED_REDIS_URL is unset"
         return
@@ -169,7 +170,7 @@ def _redis(config: Config) -> Results:
 
     try:
         client = redis.Redis.from_url(url, socket_timeout=TIMEOUT, socket_connect_timeout=TIMEOUT, retry=None)
-    except (ValueError, TypeError):  # its message may quote a part of the password
+    except (ValueError, TypeError):  # Its message may quote a part of the password.
         raise Mistake("FOCUSED_REDIS_URL is no URL of the form redis://host:port/0") from None
     try:
         with client:
@@ -181,7 +182,7 @@ def _redis(config: Config) -> Results:
     yield "ok", f"Redis {server['redis_version']} answers"
 
 
-def _providers(config: Config, user_agent: str) -> Results:
+def _providers(config: Config, user_agent: str) -> Outcomes:
     from focused.seeds.searcher import Searcher
 
     if not config.search:

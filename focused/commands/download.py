@@ -1,4 +1,4 @@
-"""`scrapy download`: fetch what a crawl would otherwise lack or wait for."""
+"""`scrapy download`: fetch the encoder or a country database ahead of a crawl."""
 
 from argparse import Namespace
 
@@ -28,15 +28,14 @@ class Command(BaseCommand):
     def _model(self) -> None:
         from focused.relevance.encoders.encoder import download_encoder
 
-        print(printable(f"The encoder is ready in {download_encoder(self.config['FOCUSED_ENCODER'])}"))
+        print(printable(f"The encoder is ready in {download_encoder(self.config.encoder)}"))
 
     def _geoip(self) -> None:
         from focused.core.identity import user_agent
         from focused.documents.countries.dbip import CREDIT, download_database
 
-        config = self.config
-        path = download_database(config.geoip_url, user_agent(self.config))
+        path = download_database(self.config.geoip_url, user_agent(self.config))
         print(printable(f"The country database is ready in {path}"))
         print(CREDIT)
-        if config.geoip_db:
+        if self.config.geoip_db:
             print("Crawls will use it once FOCUSED_GEOIP_DB is unset.")

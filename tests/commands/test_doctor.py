@@ -9,7 +9,7 @@ from scrapy.settings import Settings
 from focused.api import doctor
 from focused.core.config import read_config
 from focused.documents.countries import geoip
-from tests.support.encoder import encoder
+from tests.support.encoder import empty_caches, encoder
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import program
 from tests.support.providers import Brave, Hit, Searxng
@@ -80,8 +80,8 @@ def test_settings_are_named_without_their_values():
 
 
 def test_a_model_that_is_absent_or_damaged(tmp_path, monkeypatch):
-    monkeypatch.setattr("focused.relevance.encoders.encoder.cache_folder", lambda: tmp_path)
-    assert found("model", FOCUSED_RELEVANCE="semantic").startswith("note the encoder has not been downloaded")
+    with empty_caches(monkeypatch, tmp_path):
+        assert found("model", FOCUSED_RELEVANCE="semantic").startswith("note the encoder has not been downloaded")
     for name in ("tokenizer.json", "model.onnx"):
         (tmp_path / name).write_text("junk")
     assert found("model", FOCUSED_RELEVANCE="semantic", FOCUSED_ENCODER=str(tmp_path)).startswith("FAIL")

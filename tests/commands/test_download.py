@@ -1,9 +1,7 @@
 import gzip
-import os
-import subprocess
-import sys
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +10,6 @@ from focused.documents.countries import dbip
 from focused.documents.countries.geoip import GeoIP
 from tests.support.encoder import encoder
 from tests.support.mmdb import write_mmdb
-from tests.support.needs import ROOT
 from tests.support.providers import Reply, Service
 
 TODAY = datetime.now(UTC)
@@ -41,16 +38,20 @@ def target(tmp_path, monkeypatch):
     return path
 
 
-def download(*args, **env):
-    command = [sys.executable, "-m", "scrapy", "download", *args]
-    return subprocess.run(command, cwd=ROOT, env=os.environ | env, capture_output=True, text=True, check=False)
+@pytest.fixture
+def download(crawl):
+    def run(*args, **env):
+        crawl.direct, crawl.env = True, env
+        return crawl.command("download", *args)
+
+    return run
 
 
-def test_geoip_is_saved_with_its_credit(tmp_path, packed):
+def test_geoip_is_saved_with_its_credit(download, tmp_path, packed):
     with Files({THIS_MONTH: Reply(packed)}) as server:
         setting = f"FOCUSED_GEOIP_URL={server.url}/free/"
         result = download("geoip", "-s", setting, XDG_CACHE_HOME=str(tmp_path), HOME=str(tmp_path))
-    assert result.returncode == 0, result.stderr
+    assert result.status == 0, result.said
     assert "DB-IP (https://db-ip.com)" in result.stdout
     assert "CC BY 4.0" in result.stdout
     assert server.requests[0].headers["User-Agent"].startswith("focused/")
@@ -93,23 +94,25 @@ def test_a_source_that_is_no_url(target):
         dbip.download_database("downloads/free", "test")
 
 
-def test_model_names_the_folder_that_holds_the_encoder():
+def test_model_names_the_folder_that_holds_the_encoder(download):
     encoder()
-    result = download("model", HF_HUB_OFFLINE="1")
-    assert result.returncode == 0, result.stderr
-    assert (ROOT / result.stdout.partition(" ready in ")[2].strip() / "tokenizer.json").is_file()
+    result = download("model")
+    assert result.status == 0, result.said
+    assert Path(result.stdout.partition(" ready in ")[2].strip(), "tokenizer.json").is_file()
 
 
-def test_model_that_cannot_be_had_is_one_line(tmp_path):
+def test_model_that_cannot_be_had_is_one_line(download, tmp_path):
     with Files({}) as hub:
-        result = download("model", HF_ENDPOINT=hub.url, XDG_CACHE_HOME=str(tmp_path), HOME=str(tmp_path))
-    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "could not be downloaded" in result.stderr
+        result = download(
+            "model", HF_ENDPOINT=hub.url, HF_HOME=str(tmp_path), XDG_CACHE_HOME=str(tmp_path), HOME=str(tmp_path)
+        )
+    assert (result.status, result.said.count("\n")) == (1, 1)
+    assert "could not be downloaded" in result.said
 
 
 @pytest.mark.parametrize(("args", "message"), [([], "model, geoip"), (["geoip", "modle"], "did you mean 'model'")])
-def test_a_wrong_name_downloads_nothing(args, message):
+def test_a_wrong_name_downloads_nothing(download, args, message):
     with Files({}) as server:
         result = download(*args, "-s", f"FOCUSED_GEOIP_URL={server.url}")
-    assert (result.returncode, server.requests) == (2, [])
-    assert message in result.stderr
+    assert (result.status, server.requests) == (2, [])
+    assert message in result.said

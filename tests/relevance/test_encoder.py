@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import subprocess
 import sys
 
@@ -9,56 +10,72 @@ from focused.core.config import DEFAULTS
 from focused.core.errors import Failure, Mistake
 from focused.relevance.build import build_relevance
 from focused.relevance.encoders import anchors
-from focused.relevance.encoders.encoder import download_encoder, fetch, load_encoder, quick
+from focused.relevance.encoders.encoder import ENGLISH, download_encoder, load_encoder, quick
+from focused.relevance.encoders.hub import HubModel
 from focused.relevance.topics.topic import Topic
-from tests.support.encoder import encoder
+from tests.support.encoder import empty_caches, encoder
 from tests.support.needs import ROOT
-from tests.support.web import reply
 
 WEIGHTS = b"weights" * 1000
-FILES = {"onnx/model.onnx": hashlib.sha256(WEIGHTS).hexdigest()}
+MODEL = HubModel("maker/model", "a" * 40, {"onnx/model.onnx": hashlib.sha256(WEIGHTS).hexdigest()})
 
 
 @pytest.fixture
-def hub(web, monkeypatch, tmp_path):
-    """A hub on loopback that has nothing yet, and an empty cache."""
-    monkeypatch.setenv("HF_ENDPOINT", web.url.rstrip("/"))
-    monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    monkeypatch.setattr("focused.relevance.encoders.encoder.cache_folder", lambda: tmp_path)
-    return web
+def hub(monkeypatch, tmp_path):
+    with empty_caches(monkeypatch, tmp_path) as server:
+        yield server
 
 
-def test_a_file_is_downloaded_once_with_a_progress_bar(hub, tmp_path, capsys):
-    hub.otherwise = lambda url: reply(200, WEIGHTS)
-    for _ in range(2):
-        fetch("maker/model", "main", FILES, tmp_path)
-    assert (tmp_path / "onnx/model.onnx").read_bytes() == WEIGHTS
-    assert hub.asked == ["/maker/model/resolve/main/onnx/model.onnx"]
-    assert "Downloading" in capsys.readouterr().err
+def test_a_download_goes_to_the_hubs_cache_with_the_users_token(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_mock")
+    hub.files["onnx/model.onnx"] = WEIGHTS
+    assert MODEL.cached() is None
+    assert MODEL.download() == MODEL.cached()
+    assert MODEL.cached().is_relative_to(tmp_path / "hub")
+    assert (MODEL.cached() / "onnx/model.onnx").read_bytes() == WEIGHTS
+    assert {request.headers["Authorization"] for request in hub.file_requests} == {"Bearer hf_mock"}
 
 
-@pytest.mark.parametrize(("answer", "cause"), [(reply(200, b"a login page"), "checksum"), (reply(403), "HTTP 403")])
-def test_a_failed_download_leaves_no_file(hub, tmp_path, answer, cause):
-    hub.otherwise = lambda url: answer
+def test_a_download_that_breaks_off_is_resumed(hub, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", 1000)
+    hub.files["onnx/model.onnx"], hub.cut_after = WEIGHTS, 3000
+    assert MODEL.damaged(MODEL.download()) == []
+    assert hub.file_requests[-1].headers["Range"] == "bytes=3000-"
+
+
+@pytest.mark.parametrize(("files", "cause"), [({"onnx/model.onnx": b"a login page"}, "checksum"), ({}, "HTTP 404")])
+def test_a_failed_download_leaves_no_model(hub, files, cause):
+    hub.files = files
     with pytest.raises(Failure, match=cause):
-        fetch("maker/model", "main", FILES, tmp_path)
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+        MODEL.download()
+    assert MODEL.cached() is None
+
+
+def test_an_encoder_that_the_first_release_downloaded_is_used_and_mended(monkeypatch, tmp_path):
+    expected, real = encoder().encode(["herons"]), download_encoder("english")
+    shutil.copytree(real, tmp_path / "all-MiniLM-L6-v2")
+    monkeypatch.setattr("focused.relevance.encoders.encoder.quick", lambda encoder: encoder)
+    with empty_caches(monkeypatch, tmp_path) as hub:
+        assert np.allclose(load_encoder("english").encode(["herons"]), expected)
+        assert not hub.file_requests
+        hub.files = {name: (real / name).read_bytes() for name in ENGLISH.files}
+        (tmp_path / "all-MiniLM-L6-v2/tokenizer.json").write_text("cut short")
+        assert ENGLISH.damaged(download_encoder("english")) == []
 
 
 def test_without_the_encoder_the_crawl_is_lexical_with_one_warning(hub, caplog):
     assert build_relevance(Topic("birds", "birds"), DEFAULTS).name == "lexical"
     assert ["could not be downloaded" in message for message in caplog.messages] == [True]
-    assert len(hub.asked) == 1
+    assert len(hub.file_requests) == 1
 
 
 def test_nothing_is_asked_when_downloads_are_off(hub, monkeypatch):
     with pytest.raises(Failure, match="scrapy download model"):
         load_encoder("english", download=False)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(Failure, match="HF_HUB_OFFLINE"):
         load_encoder("english")
-    assert not hub.asked
+    assert not hub.file_requests
 
 
 def test_a_misspelt_name_is_a_mistake():

@@ -1,3 +1,4 @@
+import contextlib
 import hashlib
 import json
 import math
@@ -7,8 +8,11 @@ import pytest
 from safetensors.numpy import save
 
 from focused.core.errors import Failure
-from focused.relevance.encoders import encoder, multilingual
-from tests.support.web import A, Web, page, reply
+from focused.relevance.encoders import multilingual
+from focused.relevance.encoders.hub import NotDownloaded
+from tests.support.encoder import empty_caches
+from tests.support.needs import require
+from tests.support.web import A, page
 
 WIDTH, HEADS, WORDS = 32, 4, ["<s>", "</s>", "bank", "loan", "fish"]
 
@@ -60,16 +64,11 @@ def hub(tmp_path, monkeypatch):
     }
     files = {"config.json": json.dumps(config).encode(), "tokenizer.json": json.dumps(tokenizer).encode()}
     files["model.safetensors"] = save(tiny_weights())
-    web = Web()
-    folder = f"/{multilingual.MODEL}/resolve/{multilingual.REVISION}"
-    web.pages = {f"{folder}/{name}": reply(200, body) for name, body in files.items()}
-    monkeypatch.setattr(multilingual, "FILES", {name: hashlib.sha256(body).hexdigest() for name, body in files.items()})
-    monkeypatch.setattr(encoder, "cache_folder", lambda: tmp_path)
-    monkeypatch.setenv("HF_ENDPOINT", web.url)
-    monkeypatch.setenv("no_proxy", web.address)
-    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    yield web
-    web.stop()
+    digests = {name: hashlib.sha256(body).hexdigest() for name, body in files.items()}
+    monkeypatch.setattr(multilingual, "MODEL", multilingual.MODEL._replace(files=digests))
+    with empty_caches(monkeypatch, tmp_path) as server:
+        server.files = files
+        yield server
 
 
 def test_the_converted_model_computes_what_bert_does(hub):
@@ -82,23 +81,24 @@ def test_it_is_downloaded_once_and_only_when_allowed(hub, tmp_path):
     with pytest.raises(Failure, match="scrapy download model"):
         multilingual.load(download=False)
     multilingual.load()
+    hub.requests.clear()
     multilingual.load()
-    assert len(hub.hits) == 3
+    assert not hub.file_requests
     assert not list(tmp_path.rglob("*.safetensors"))
 
 
 def test_a_damaged_download_is_not_kept(hub, tmp_path):
-    hub.pages[list(hub.pages)[-1]] = reply(200, "not the weights")
+    hub.files["model.safetensors"] = b"not the weights"
     with pytest.raises(Failure, match="checksum"):
         multilingual.load()
-    assert not list(tmp_path.rglob("model.*"))
+    assert not list(tmp_path.rglob("model.onnx")) + list(tmp_path.rglob("*.safetensors"))
 
 
 def test_an_english_topic_finds_pages_in_other_languages(web, crawl):
-    try:
-        multilingual.load(download=False)
-    except Failure:  # 480 MB is too much for a test to download
-        pytest.skip("the multilingual encoder has not been downloaded")
+    loaded = None
+    with contextlib.suppress(NotDownloaded):  # 480 MB is too much for a test to download.
+        loaded = multilingual.load(download=False)
+    require(loaded, "the multilingual encoder")
     texts = {
         "bank-bn": "ব্যাংক ঋণের সুদের হার কমিয়েছে। আমানত ও বিনিয়োগের ওপর মুনাফা বাড়বে বলে ব্যাংক জানিয়েছে।",
         "bank-es": "El banco ha bajado el tipo de interés de las hipotecas y de los préstamos a las empresas.",

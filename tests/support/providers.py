@@ -7,6 +7,7 @@
 `hits` may be changed while one runs, and replies put in `faults` are sent first.
 """
 
+import hashlib
 import json
 import re
 import threading
@@ -38,6 +39,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     drip: float = 0.0  # seconds before each byte of the body
+    cut_after: int | None = None  # bytes of the body that are sent before the connection is closed
 
 
 class Request(NamedTuple):
@@ -62,8 +64,8 @@ def ranked(items, query, every_word=False):
 class Service:
     query_parameter = "q"
 
-    def __init__(self, hits=()):
-        self.hits, self.requests, self.faults = list(hits), [], deque()
+    def __init__(self, hits=(), tls=None):
+        self.hits, self.requests, self.faults, self.tls = list(hits), [], deque(), tls
 
     @property
     def queries(self):
@@ -90,17 +92,22 @@ class Service:
                     self.send_header(name, value)
                 self.end_headers()
                 try:
+                    body = b"" if self.command == "HEAD" else body[: reply.cut_after]
                     for part in [bytes([byte]) for byte in body] if reply.drip else [body]:
                         time.sleep(reply.drip)
                         self.wfile.write(part)
                 except ConnectionError:
                     pass
 
+            do_HEAD = do_GET  # noqa: N815
+
             def log_message(self, *args):
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if self.tls else ''}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -270,3 +277,26 @@ class Wikipedia(Service):
             {"ns": a.namespace, "title": a.title, "url": url} for a, url in shown if wanted in (None, str(a.namespace))
         ]
         return Reply({**further, "query": {"exturlusage": uses}})
+
+
+class Hub(Service):
+    """Hugging Face's file downloads. `files` maps a name in any repository to its content."""
+
+    def __init__(self, files=(), tls=None):
+        super().__init__(tls=tls)
+        self.files, self.cut_after = dict(files), None
+
+    @property
+    def file_requests(self):
+        return [request for request in self.requests if "/resolve/" in request.path]
+
+    def answer(self, request):
+        revision, _, name = request.path.partition("/resolve/")[2].partition("/")
+        if name not in self.files:
+            return Reply("Entry not found", 404, {"X-Error-Code": "EntryNotFound"})
+        content = self.files[name]
+        headers = {"X-Repo-Commit": revision, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
+        if start := re.fullmatch(r"bytes=(\d+)-", request.headers.get("Range", "")):
+            headers["Content-Range"] = f"bytes {start[1]}-{len(content) - 1}/{len(content)}"
+            return Reply(content[int(start[1]) :], 206, headers)
+        return Reply(content, headers=headers, cut_after=self.cut_after)

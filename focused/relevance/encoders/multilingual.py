@@ -1,6 +1,7 @@
 """The multilingual encoder, with which a topic in one language finds pages in another."""
 
 import json
+import shutil
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -9,21 +10,25 @@ from pathlib import Path
 import numpy as np
 
 from focused.core.errors import Failure
+from focused.core.files import replacing
 from focused.relevance.base import Vectors
 from focused.relevance.encoders import encoder
+from focused.relevance.encoders.hub import HubModel, NotDownloaded
 from focused.relevance.encoders.transformer import Transformer
 
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-FILES = {  # with their SHA-256
-    "config.json": "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
-    "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
-    "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-}
+MODEL = HubModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    {
+        "config.json": "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+)
 VERSION = 1  # of the converted model
 
 _COMMON_RANK = 200  # the vocabulary is in order of frequency, and the token at this rank counts half
-_SAMPLE = 400  # tokens whose mean stands for what all tokens have in common
+_SAMPLE = 400  # tokens whose mean vector is subtracted from every token's
 
 
 def load(download: bool = True) -> Transformer:
@@ -31,7 +36,7 @@ def load(download: bool = True) -> Transformer:
     folder = encoder.cache_folder() / f"multilingual-v{VERSION}"
     if not (folder / "model.onnx").is_file():
         if not download:
-            raise Failure(
+            raise NotDownloaded(
                 "the encoder has not been downloaded; run `scrapy download model -s FOCUSED_ENCODER=multilingual`"
             )
         _install(folder)
@@ -39,7 +44,7 @@ def load(download: bool = True) -> Transformer:
 
 
 def _install(folder: Path) -> None:
-    """Download the weights and keep only their ONNX form, a quarter of the size."""
+    """Convert the weights to ONNX, which is a quarter of their size. Weights that this downloads are not kept."""
     from filelock import FileLock
     from safetensors import safe_open
 
@@ -47,20 +52,22 @@ def _install(folder: Path) -> None:
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):  # a second crawl waits for the first one's download
+        with FileLock(folder / "lock"):  # A second crawl waits for the first one's download.
             if (folder / "model.onnx").is_file():
                 return
-            encoder.fetch(MODEL, REVISION, FILES, folder)
-            with safe_open(folder / "model.safetensors", "numpy") as weights:
-                model = to_onnx(weights.get_tensor, json.loads((folder / "config.json").read_bytes()))
-            encoder.write_whole(folder / "model.onnx", model)
-            (folder / "model.safetensors").unlink()
+            source = MODEL.cached() or MODEL.download(folder / "download")
+            with safe_open(source / "model.safetensors", "numpy") as weights:
+                model = to_onnx(weights.get_tensor, json.loads((source / "config.json").read_bytes()))
+            shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+            with replacing(folder / "model.onnx") as draft:
+                draft.write_bytes(model)
+            shutil.rmtree(folder / "download", ignore_errors=True)
     except OSError as error:
         raise Failure(f"the encoder could not be saved in {folder}: {error.strerror}") from None
 
 
 class TokenSums:
-    """A quick stand-in for a multilingual transformer: a text is the sum of its tokens, each encoded alone.
+    """A fast approximation of a multilingual transformer: a text is the sum of its tokens, each encoded alone.
 
     A crawl meets few of the quarter million tokens, so each is encoded when it is first seen.
     """
