@@ -5,10 +5,9 @@ import platform
 import re
 import socket
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
-from functools import partial
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +19,7 @@ from focused import __version__
 from focused.core.chromium import find_browser
 from focused.core.config import DEFAULTS, Config
 from focused.core.errors import Failure, Mistake
+from focused.core.identity import user_agent
 from focused.core.resources import bundled
 from focused.core.terminal import printable
 
@@ -42,18 +42,9 @@ class Finding(NamedTuple):
     detail: str
 
 
-def examine(config: Config, user_agent: str) -> Iterator[Finding]:
-    checks: dict[str, Callable[[Config], Outcomes]] = {
-        "install": _install,
-        "settings": _settings,
-        "model": _model,
-        "browser": _browser,
-        "geoip": _geoip,
-        "proxy": _proxy,
-        "redis": _redis,
-        "providers": partial(_providers, user_agent=user_agent),
-    }
-    for subject, check in checks.items():
+def examine(config: Config) -> Iterator[Finding]:
+    for check in (_install, _settings, _model, _browser, _geoip, _proxy, _redis, _providers):
+        subject = check.__name__.lstrip("_")
         try:
             for state, detail in check(config):
                 yield Finding(subject, state, _redacted(detail))
@@ -182,11 +173,11 @@ def _redis(config: Config) -> Outcomes:
     yield "ok", f"Redis {server['redis_version']} answers"
 
 
-def _providers(config: Config, user_agent: str) -> Outcomes:
+def _providers(config: Config) -> Outcomes:
     from focused.seeds.searcher import Searcher
 
     if not config.search:
         yield "off", "FOCUSED_SEARCH is none, so a crawl needs seeds"
-    with closing(Searcher(config, user_agent)) as searcher:
+    with closing(Searcher(config, user_agent(config))) as searcher:
         for check in searcher.check():
             yield "ok" if check.works else "FAIL", f"{check.provider}: {check.detail}"

@@ -15,11 +15,10 @@ class Command(BaseCommand):
 
     def execute(self, args: list[str], opts: Namespace) -> None:
         from focused.api.doctor import examine
-        from focused.core.identity import user_agent
 
         if args:
             raise Mistake("doctor takes no arguments; give settings with -s NAME=value")
-        for subject, state, detail in examine(self.config, user_agent(self.config)):
+        for subject, state, detail in examine(self.config):
             print(f"{state:<5} {subject:<10} {detail}", flush=True)
             if state == "FAIL":
                 self.exitcode = 1

@@ -45,7 +45,7 @@ def redis_socket(tmp_path):
 
 def found(subject, **settings):
     """What the doctor says on one subject, once it is clear that no line holds the secret."""
-    findings = list(doctor.examine(read_config(Settings(QUIET | settings)), "focused/test"))
+    findings = list(doctor.examine(read_config(Settings(QUIET | settings))))
     assert SECRET not in str(findings)
     return "\n".join(f"{finding.state} {finding.detail}" for finding in findings if finding.subject == subject)
 

@@ -73,7 +73,7 @@ class GeoIP:
             path.open("rb").close()  # This gives the system's message for a missing or unreadable file.
             self._reader: Any = maxminddb.open_database(path)
             metadata = self._reader.metadata()
-            sample = next((record for _, record in islice(self._reader, SAMPLE) if _country(record)), None)
+            sample: Any = next(filter(_country, (record for _, record in islice(self._reader, SAMPLE))), None)
         except OSError as error:
             raise Mistake(f"the GeoIP database {path} cannot be read: {error.strerror}") from None
         except self._errors:
