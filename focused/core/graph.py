@@ -1,4 +1,4 @@
-"""Link analysis that knows the topic: HITS (Kleinberg; weighted as by Bharat and Henzinger) and PageRank.
+"""Topic-weighted link analysis: HITS (Kleinberg; weighted as by Bharat and Henzinger) and PageRank.
 
 `edges` are (source, target) pairs of URLs, ids or any other names. `relevance` is 0 to 1 for the nodes that have been
 judged; a node without one takes the mean of the judged nodes that link to it. Scores are scaled so that the best is 1.
@@ -61,8 +61,8 @@ def pagerank_of(links: "csr_array", relevance: Scores) -> Scores:
     if not relevance.any():
         return np.zeros_like(relevance)
     jump = relevance / relevance.sum()
-    pull = links @ relevance  # of all the links of each page
-    share = np.divide(DAMPING, pull, out=np.zeros_like(pull), where=pull > 0)
+    outgoing = links @ relevance  # the summed relevance of each page's links
+    share = np.divide(DAMPING, outgoing, out=np.zeros_like(outgoing), where=outgoing > 0)
     backward = links.T
     ranks = jump
     for _ in range(MAX_ROUNDS):

@@ -1,4 +1,4 @@
-"""What a fetch means for its link and its host: retries, back-off, redirects, and leaving a host alone."""
+"""What a fetch means for its link and its host: retries, back-off, redirects, and closing a host."""
 
 import math
 import random
@@ -16,13 +16,13 @@ LONGEST_WAIT = 120.0  # a host that asks for more is closed, and the crawl may e
 LONGEST_BACK_OFF = 60.0
 RETRY_LATER = 600.0  # after a round of failed tries; each further round waits four times as long
 ROUNDS = 3  # and after these, only a resume tries again
-LEFT_ALONE = 24 * 3600.0
+REFUSAL_WAIT = 24 * 3600.0  # for a host that keeps refusing the crawler
 FAILING_RUN = 10  # links in a row that close a host; one that has given pages is allowed as many more, up to 40
 REFUSALS = (Reason.FORBIDDEN, Reason.RATE_LIMITED, Reason.BOT_CHALLENGE)
 
 
 @dataclass(slots=True)
-class Health:
+class HostHealth:
     pages: int = 0
     failures: int = 0  # tries in a row
     failed_links: int = 0  # links in a row
@@ -36,36 +36,36 @@ class Pacer:
     max_hops: int
 
     def __post_init__(self) -> None:
-        self._health: LRUCache[str, Health] = LRUCache(10_000)
+        self._health: LRUCache[str, HostHealth] = LRUCache(10_000)
 
     def forgive(self) -> None:
-        """The failures were the network's."""
+        """Forget all failures, as the network was down and the hosts were not at fault."""
         self._health.clear()
 
     def outcome(self, fetch: Fetch) -> Outcome:
-        fetch.asked |= fetch.reason is Reason.DNS_ERROR  # the name server was, and the same back-off is due
+        fetch.asked |= fetch.reason is Reason.DNS_ERROR  # a failed look-up counts as a request, so back-off applies
         outcome = Outcome(Fate.DONE, fetch.entry, page=fetch.is_page, kept=fetch.reason is None)
         outcome.free = not fetch.is_page and (fetch.reply is not None or fetch.reason in TRANSIENT)
         outcome.relevance = fetch.judgement.relevance if fetch.judgement else None
-        self._cool(fetch, outcome)
+        self._set_delay(fetch, outcome)
         if fetch.reason is Reason.REDIRECT:
             self._redirect(fetch, outcome)
         elif fetch.reason in TRANSIENT and not fetch.is_page:
             self._retry(fetch, outcome)
         elif fetch.reason is Reason.INTERNAL_ERROR:
-            outcome.fate = Fate.LATER  # the code may be mended by then
+            outcome.fate = Fate.LATER  # a resume may run with corrected code
         elif fetch.reply is None and fetch.reason is not Reason.UNWANTED_TYPE:
             outcome.fate = Fate.LATER  # a resume may have other rules and limits
         if fetch.asked:
-            self._judge_host(fetch, outcome)
+            self._track_failures(fetch, outcome)
         return outcome
 
     def postponement(self, fetch: Fetch) -> Outcome:
         outcome = Outcome(Fate.AGAIN, fetch.entry)
-        self._cool(fetch, outcome)
+        self._set_delay(fetch, outcome)
         return outcome
 
-    def _cool(self, fetch: Fetch, outcome: Outcome) -> None:
+    def _set_delay(self, fetch: Fetch, outcome: Outcome) -> None:
         """The delay runs from the reply, so the server never sees two requests closer than that."""
         outcome.asked, outcome.crawl_delay, outcome.address = fetch.asked, fetch.crawl_delay, fetch.address
         if fetch.asked:
@@ -95,14 +95,14 @@ class Pacer:
         if tries:
             return
         if fetch.host_failed:
-            outcome.closed, outcome.wait = outcome.closed or fetch.reason, max(outcome.wait, min(later, LEFT_ALONE))
+            outcome.closed, outcome.wait = outcome.closed or fetch.reason, max(outcome.wait, min(later, REFUSAL_WAIT))
         else:
             outcome.fate, outcome.later = Fate.LATER, later
 
-    def _judge_host(self, fetch: Fetch, outcome: Outcome) -> None:
+    def _track_failures(self, fetch: Fetch, outcome: Outcome) -> None:
         host = host_of(fetch.entry.url)
         if not (health := self._health.get(host)):
-            health = self._health[host] = Health()
+            health = self._health[host] = HostHealth()
         if fetch.reason not in TRANSIENT and fetch.reason not in REFUSALS:
             health.pages, health.failures, health.failed_links = health.pages + fetch.is_page, 0, 0
             return
@@ -113,9 +113,9 @@ class Pacer:
         if health.failed_links >= FAILING_RUN + min(health.pages, 40):
             refuses = fetch.reason in REFUSALS
             outcome.closed = Reason.HOST_REFUSES if refuses else fetch.reason
-            outcome.wait = max(outcome.wait, LEFT_ALONE if refuses else RETRY_LATER)
+            outcome.wait = max(outcome.wait, REFUSAL_WAIT if refuses else RETRY_LATER)
 
 
 def _as_sent(header: str) -> str:
-    """Servers put raw UTF-8, and worse, in a Location. Escaping its bytes asks for just what they named."""
+    """Servers put raw UTF-8, and worse, in a Location. Escaping each byte requests exactly that path."""
     return "".join(character if character.isascii() else f"%{ord(character):02X}" for character in header)

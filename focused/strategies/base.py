@@ -119,6 +119,10 @@ class Strategy:
         """Answer a `Review`, usually with a `Rescore`."""
         return ()
 
+    def correct(self, relevances: Mapping[str, float]) -> Iterable[Move]:
+        """The user's verdicts have changed the relevance of fetched pages, which is given by URL."""
+        return ()
+
     def idle(self) -> Iterable[Move]:
         """Nothing is in flight, and no link waits but parked ones. Moves may keep the crawl going."""
         return ()

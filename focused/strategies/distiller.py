@@ -20,12 +20,12 @@ from focused.core.words import url_words
 from focused.strategies.base import Context, Move, Offer, Page, Strategy
 
 WINDOW = 300  # pages in the graph
-MAX_LINKS = 200  # of a page: so many unvisited ones, and so many fetched
+MAX_LINKS = 200  # of a page's unvisited links, and as many of its fetched ones
 MAX_ANCHOR = 80  # characters
 PERIOD = 20  # pages between two runs
 SHORTLIST = 100  # authorities whose anchors are read
-RAISED = 8  # of them in each run
-PAGERANK_WEIGHT = 0.3  # against HITS, which sees only the strongest community
+RAISED = 8  # authorities that are raised in each run
+PAGERANK_WEIGHT = 0.3  # HITS has the rest; alone, it sees only the strongest community
 LEAST_MATCH = 0.3  # of a link's words to the topic
 
 
@@ -33,7 +33,7 @@ LEAST_MATCH = 0.3  # of a link's words to the topic
 class Node:
     key: int
     relevance: float
-    score: float  # that its link had in the frontier
+    score: float  # the score with which its link was fetched
     links: NDArray[np.int64]  # keys, the unvisited first
     relevances: Scores  # of those; NaN for the unvisited
     unvisited: list[tuple[str, str]]  # URL and anchor
@@ -91,8 +91,7 @@ class Distiller(Strategy):
         merit = (1 - PAGERANK_WEIGHT) * hits_of(links, relevance)[1] + PAGERANK_WEIGHT * pagerank_of(links, relevance)
         merit[~np.isnan(known) | np.isin(keys, np.array(self.spent, np.int64))] = 0
 
-        shortlist = []
-        starts = np.cumsum([0, *sizes])
+        shortlist, starts = [], np.cumsum([0, *sizes])
         edge_to = np.zeros(len(keys), int)
         edge_to[targets] = np.arange(len(targets))
         for number in np.argsort(-merit, kind="stable")[: min(SHORTLIST, np.count_nonzero(merit))]:

@@ -1,4 +1,4 @@
-"""Fish-search (De Bra and Post, 1994): a school of fish breeds where there is food and dies out where there is none."""
+"""Fish-search (De Bra and Post, 1994): follows relevant pages, and gives up after a run of irrelevant ones."""
 
 from collections.abc import Iterable
 
@@ -13,10 +13,9 @@ class Fish(Strategy):
     """A page is relevant or it is not, and only its first few links are favoured."""
 
     def visit(self, page: Page) -> Iterable[Move]:
-        width = self.context.settings.fish_width
+        width, depth = self.context.settings.fish_width, child_depth(page, self.context.settings.fish_depth)
         favoured, score = (1.5 * width, 1.0) if page.judgement.follow else (width, 0.5)
         score -= TIE_BREAK * (1 - page.judgement.relevance)
-        depth = child_depth(page, self.context.settings.fish_depth)
         for position, link in enumerate(sorted(page.links, key=lambda link: not link.in_main)):
             if offer := better_offer(page, link, score if position < favoured else 0.0, {"depth": depth}):
                 yield offer
@@ -28,7 +27,7 @@ def child_depth(page: Page, full: int) -> int:
 
 
 def better_offer(page: Page, link: Link, score: float, evidence: Evidence) -> Offer | None:
-    """A link met again keeps the larger of its scores and of each note. One that is out of depth is parked."""
+    """A link met again keeps the larger score and evidence. One that has no depth left is parked."""
     if waiting := page.waiting.get(link.url):
         score = max(score, waiting.score if waiting.score >= 0 else _unparked(waiting.score))
         earlier = evidence | waiting.evidence

@@ -1,4 +1,4 @@
-"""An adviser for crawls that began without seeds: when the trail goes cold, it searches with the words learnt."""
+"""An adviser for crawls that began without seeds: when harvest collapses, it searches with the words learnt."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -20,7 +20,7 @@ MAX_FRUITLESS = 3  # searches in a row that lead to no kept page
 
 
 @dataclass
-class Trail:
+class Progress:
     recent: list[bool] = field(default_factory=list)  # whether each of the last pages was kept
     best: float = 0.0  # harvest of any window
     wait: int = WINDOW  # pages until a collapse may be answered
@@ -33,52 +33,52 @@ class Trail:
 class Reseeder(Strategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.trail = Trail()
+        self.progress = Progress()
 
     def visit(self, page: Page) -> Iterable[Move]:
-        trail = self.trail
-        trail.recent = [*trail.recent, page.judgement.keep][-WINDOW:]
-        trail.wait -= 1
-        harvest = sum(trail.recent) / WINDOW
-        trail.best = max(trail.best, harvest)
-        if page.judgement.keep and page.entry.url in trail.offered:
-            trail.fruitless = 0
-        return self._search() if trail.wait <= 0 and harvest <= COLLAPSE * trail.best else ()
+        progress = self.progress
+        progress.recent = [*progress.recent, page.judgement.keep][-WINDOW:]
+        progress.wait -= 1
+        harvest = sum(progress.recent) / WINDOW
+        progress.best = max(progress.best, harvest)
+        if page.judgement.keep and page.entry.url in progress.offered:
+            progress.fruitless = 0
+        return self._search() if progress.wait <= 0 and harvest <= COLLAPSE * progress.best else ()
 
     def idle(self) -> Iterable[Move]:
-        return self._search() if self.trail.fruitless < MAX_FRUITLESS else ()
+        return self._search() if self.progress.fruitless < MAX_FRUITLESS else ()
 
     def discover(self, links: Sequence[Link], source: Source) -> Iterable[Move]:
         if not isinstance(source, Search):
             return ()
-        if not links:  # nothing new, and a dry frontier would now end the crawl
+        if not links:  # nothing new, and an empty frontier would now end the crawl
             return self.idle()
-        self.trail.offered = [link.url for link in links]
+        self.progress.offered = [link.url for link in links]
         scores = matches(links, self.context.relevance)
         return [Offer(link.url, score, anchor=link.anchor) for link, score in zip(links, scores, strict=True)]
 
     def state(self) -> dict[str, Any]:
-        return asdict(self.trail)
+        return asdict(self.progress)
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.trail = Trail(**state)
+        self.progress = Progress(**state)
 
     def _search(self) -> list[Move]:
-        trail = self.trail
-        trail.wait = min(WINDOW * 2**trail.searches, MAX_WAIT)
+        progress = self.progress
+        progress.wait = min(WINDOW * 2**progress.searches, MAX_WAIT)
         if not self.context.can_search or not (words := list(islice(self._unused_words(), NEW_WORDS))):
             return []
-        trail.searches += 1
-        trail.fruitless += 1
+        progress.searches += 1
+        progress.fruitless += 1
         return [Search(" ".join([self.context.topic.name, *words]), RESULTS)]
 
     def _unused_words(self) -> Iterable[str]:
-        """The best words that no query has held. Taking one uses it up."""
+        """The best words that no query has held. Each word that is taken is noted as used."""
         topic = self.context.topic
         named = terms(topic.name, topic.language)
         for word in islice(self.context.relevance.lexicon(), LEXICON_WORDS):
             if new := [
-                term for term in terms(word, topic.language) if term not in named and term not in self.trail.used
+                term for term in terms(word, topic.language) if term not in named and term not in self.progress.used
             ]:
-                self.trail.used += new
+                self.progress.used += new
                 yield word

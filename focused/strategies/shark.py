@@ -11,11 +11,11 @@ ANCHOR_MATCH = 0.5  # the similarity from which an anchor needs no support from 
 
 class Shark(Strategy):
     def visit(self, page: Page) -> Iterable[Move]:
-        settings, similarities = self.context.settings, self.context.relevance.similarities
-        beta, gamma = settings.shark_anchor_weight, settings.shark_inherited_weight
+        config, similarities = self.context.settings, self.context.relevance.similarities
+        beta, gamma = config.shark_anchor_weight, config.shark_inherited_weight
         passed_on = page.judgement.relevance if page.judgement.follow else page.entry.evidence.get("inherited", 0.0)
-        inherited = settings.shark_decay * passed_on
-        evidence = {"depth": child_depth(page, settings.fish_depth), "inherited": inherited}
+        inherited = config.shark_decay * passed_on
+        evidence = {"depth": child_depth(page, config.fish_depth), "inherited": inherited}
         anchors = similarities([link_words(link.anchor, link.url) for link in page.links])
         contexts = similarities([f"{link.heading} {link.context}" for link in page.links])
         for link, anchor, context in zip(page.links, anchors, contexts, strict=True):

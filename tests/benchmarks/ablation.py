@@ -27,12 +27,12 @@ def _latest_page_only(page, *others, observe=strategy.observe):
 PARTS = {
     "nothing": [],
     "evidence": [(strategy, "observe", _latest_page_only)],
-    "learning": [(learner.Learner, "learn", lambda *_: None), (learner, "LIKENESS_WEIGHT", 0)],
+    "learning": [(learner.Learner, "learn", lambda *_: None), (learner, "ROCCHIO_WEIGHT", 0)],
     "moving": [(model, "TRUSTED_PAGES", math.inf)],
     "transformer": [(anchors, "MAX_SAVED_TOKENS", 0)],
     "rescoring": [(shortlist.Shortlist, "rescore", lambda *_: {}), (strategy, "FIRST_REVIEW", math.inf)],
     "credit": [(strategy, "CREDIT", 0)],
-    "exploring": [(learner, "CURIOSITY", 0), (strategy, "CROWDING", 0)],
+    "exploring": [(learner, "EXPLORATION_BONUS", 0), (strategy, "CROWDING", 0)],
 }
 
 

@@ -30,12 +30,12 @@ def no_reverse_search(strategy):
 
 
 def no_link_tree(strategy):
-    strategy.explorer.room = lambda *arguments: 1.0
+    strategy.explorer.tree_share = lambda *arguments: 1.0
 
 
 def no_stopping(strategy):
     strategy.explorer.promise = lambda site: site.relevance**0.5
-    strategy.explorer.is_spent = lambda site: False
+    strategy.explorer.patience = deep.BUDGET
 
 
 def no_learning(strategy):

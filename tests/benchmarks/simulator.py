@@ -32,7 +32,7 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import canonical, host_of
 from focused.documents.reading import read
 from focused.relevance.build import build_relevance
-from focused.relevance.encoders.encoder import cache_folder, write_whole
+from focused.relevance.encoders.encoder import cache_folder
 from focused.relevance.topics.topic import Topic
 from focused.strategies.base import Context, Offer, Page, Rescore, Review, Search, Stop, Strategy
 from tests.support.needs import SHARED
@@ -190,7 +190,8 @@ def parsed(web):
                 continue
         urls = {link.url for document in documents.values() for link in document.links}
         urls |= {document.url for document in documents.values()}
-        write_whole(path, pickle.dumps((documents, {url: _find(web, url) for url in urls})))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps((documents, {url: _find(web, url) for url in urls})))
     return pickle.loads(path.read_bytes())
 
 

@@ -7,7 +7,7 @@ from focused.strategies.base import Backlinks, Search
 from focused.strategies.deepweb import DeepWeb
 from focused.strategies.deepweb.explorer import PATIENCE
 from focused.strategies.deepweb.locator import DRY_AFTER
-from focused.strategies.deepweb.ranker import MAX_CUES, Ranker
+from focused.strategies.deepweb.ranker import MAX_CUES, CueRanker
 from focused.strategies.deepweb.site import TRIAL_PAGES
 from focused.strategies.deepweb.strategy import MAX_SITES
 from tests.support.dry_run import DryRun, context_for, parse
@@ -112,8 +112,8 @@ def test_a_site_off_topic_gets_one_page_and_a_link_into_it_one_more():
 
 
 def test_sites_that_a_site_with_forms_points_at_go_before_others_which_follow_when_those_run_out():
-    poor, rich = "http://poor.example/", "http://rich.example/"
-    pages = {f"{A}/": html(poor, rich), poor: html(f"{B}/"), rich: html(f"{C}/", body=FORM)}
+    poor, productive = "http://poor.example/", "http://productive.example/"
+    pages = {f"{A}/": html(poor, productive), poor: html(f"{B}/"), productive: html(f"{C}/", body=FORM)}
     pages[f"{C}/"] = html(*(f"/{number}/" for number in range(30)))
     run = dry_run(pages, budget=4)
     low = run.waiting[f"{B}/"].score
@@ -144,7 +144,7 @@ def test_a_resume_goes_on_as_an_unbroken_crawl_would():
 
 
 def test_a_ranker_selects_the_cue_that_tells_and_forgets_the_noise():
-    ranker = Ranker({})
+    ranker = CueRanker({})
     for number in range(2 * MAX_CUES):
         cues = [f"url:noise{number}", "anchor:vault" if number % 100 == 0 else "anchor:news", "place:main"]
         ranker.count(cues)

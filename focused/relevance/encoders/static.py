@@ -1,6 +1,5 @@
 """Static token vectors, distilled from a transformer. A text is the sum of its tokens, at a hundredth of the cost."""
 
-import io
 import logging
 import zlib
 from collections.abc import Sequence
@@ -9,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from focused.core.files import replacing
 from focused.relevance.base import Vectors
-from focused.relevance.encoders.encoder import unit, write_whole
+from focused.relevance.encoders.encoder import unit
 from focused.relevance.encoders.transformer import Transformer
 
 VERSION = 2  # of the table
@@ -25,11 +25,8 @@ logger = logging.getLogger(__name__)
 class Static:
     def __init__(self, transformer: Transformer, table: Vectors) -> None:
         """`table` has a row for each token, then the whitening matrix, and last the mean token."""
-        self.transformer, self.tokenizer, self.multilingual = (
-            transformer,
-            transformer.tokenizer,
-            transformer.multilingual,
-        )
+        self.transformer, self.tokenizer = transformer, transformer.tokenizer
+        self.multilingual = transformer.multilingual
         self.table, self.whitening, self.mean = table, table[-1 - table.shape[1] : -1], table[-1]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -41,7 +38,7 @@ class Static:
         return unit(vectors)
 
     def encode_exactly(self, texts: Sequence[str]) -> Vectors:
-        """What `encode` approximates: the transformer's own reading, in the same space."""
+        """The transformer's own vectors, which `encode` approximates, in the same whitened space."""
         return unit((self.transformer.pool(self.transformer.tokenize(texts)) - self.mean) @ self.whitening)
 
 
@@ -52,22 +49,23 @@ def distilled(transformer: Transformer, cache: Path) -> Static:
         path = cache / f"tokens-{zlib.crc32(model.read(1 << 16)):08x}-v{VERSION}.npy"
     with suppress(OSError, ValueError, EOFError):
         return Static(transformer, np.asarray(np.load(path, mmap_mode="r")))
-    table, content = _distil(transformer), io.BytesIO()
-    np.save(content, table)
+    table = _distil(transformer)
     try:
-        write_whole(path, content.getvalue())
+        cache.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            np.save(draft, table)
     except OSError as error:
         logger.warning("%s cannot be written (%s), so every crawl starts slowly", path, error.strerror)
     return Static(transformer, table)
 
 
 def _distil(transformer: Transformer) -> Vectors:
-    """Encode each token alone, even out what all tokens share, and weight it by how much it says."""
+    """Encode each token alone, whiten the vectors, and weight each by its token's rarity."""
     tokenizer = transformer.tokenizer
     frame, size = list(tokenizer.encode("").ids), tokenizer.get_vocab_size()
     vectors = transformer.pool([[*frame[:1], token, *frame[1:]] for token in range(size)])
     weights = _weights([tokenizer.id_to_token(token) or "" for token in range(size)])
-    lengths = np.linalg.norm(vectors, axis=1)  # the encoder gives telling words longer vectors
+    lengths = np.linalg.norm(vectors, axis=1)  # the encoder gives informative words longer vectors
     words = weights > SYMBOL_WEIGHT
     vectors -= (mean := vectors[words].mean(axis=0))
     variances, axes = np.linalg.eigh(vectors[words].T @ vectors[words])
@@ -77,7 +75,7 @@ def _distil(transformer: Transformer) -> Vectors:
 
 
 def _weights(vocabulary: Sequence[str]) -> Vectors:
-    """A vocabulary lists its words from common to rare."""
+    """A stand-in for IDF, from each token's rank: a vocabulary lists its words from common to rare."""
     weights, rank = np.full(len(vocabulary), SYMBOL_WEIGHT, np.float32), 0
     for index, token in enumerate(vocabulary):
         letters = token.lstrip("#▁Ġ")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from focused.core.frontier import Lull, Rules, Tally
 from focused.core.reasons import Reason
 
-HORIZON = 10.0  # seconds, beyond the usual delay, for which a good host may make worse links wait
+HORIZON = 10.0  # seconds beyond the usual delay, for which worse links wait for a better host to be ready
 SHARE_FROM = 10  # pages that any site may have, whatever its share
 ASKED_BY_HOST = (Reason.RATE_LIMITED, Reason.HOST_REFUSES)  # closures that outlast a resume
 
@@ -32,7 +32,7 @@ def has_room(rules: Rules, tally: Tally) -> bool:
 def choose(
     heads: Iterable[Head], rules: Rules, pages: int, now: float, parked: bool, floor: float = 0.0
 ) -> Head | Lull:
-    """The best host that is free, from `heads` in order of score, unless far better links will soon be."""
+    """The best host that is free, from `heads` in order of score, unless a far better one will soon be free."""
     floor, retry_in, dry = floor or (-math.inf if parked else 0.0), math.inf, True
     greedy: Head | None = None  # free, but its site has had more than its share
     others_are_good = False
@@ -50,7 +50,7 @@ def choose(
             greedy = greedy or head
         elif not busy:
             retry_in = min(retry_in, cooling)
-        # A host that cools for long, or has hung for long, holds nobody up.
+        # Other links do not wait for a host with a long delay, or with a request that hangs.
         if cooling <= HORIZON + rules.delay and not (busy and cooling < -HORIZON):
             others_are_good |= within_share
             if head.score >= 0:

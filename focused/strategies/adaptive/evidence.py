@@ -18,7 +18,7 @@ MENU_WEIGHT = 0.3  # of a page's word for a link outside its main text
 KEY = "notes/1"  # in a link's evidence, with the version of the record
 
 
-class Notes(NamedTuple):
+class Sightings(NamedTuple):
     """Sums over the pages that point to a link and then, from `main` on, the best of them. A column for many links."""
 
     pages: Any = 1
@@ -36,9 +36,9 @@ class Notes(NamedTuple):
 
 
 Records = NDArray[np.void]
-_SUMMED = Notes._fields.index("main")
-_RECORD = np.dtype([("notes", "<f4", len(Notes._fields)), ("sections", "<u4", SECTIONS)])
-_UNSEEN = np.array((Notes(), 0), _RECORD).tobytes()
+_SUMMED = Sightings._fields.index("main")
+_RECORD = np.dtype([("notes", "<f4", len(Sightings._fields)), ("sections", "<u4", SECTIONS)])
+_UNSEEN = np.array((Sightings(), 0), _RECORD).tobytes()
 
 
 def unpack(evidence: Sequence[Evidence]) -> Records:
@@ -51,13 +51,13 @@ def pack(records: Records) -> list[Evidence]:
     return [{KEY: content[start : start + size]} for start in range(0, len(content), size)]
 
 
-def notes_of(records: Records) -> Notes:
-    return Notes(*records["notes"].T)
+def sightings_of(records: Records) -> Sightings:
+    return Sightings(*records["notes"].T)
 
 
 def observe(page: Page, worth: float, links: Sequence[Link], anchors: Vectors, relevance: Relevance) -> Records:
     """The earlier evidence on these links, with what this page adds. `anchors` has their anchors' similarities."""
-    seen = np.empty((len(links), len(Notes._fields)), np.float32)
+    seen = np.empty((len(links), len(Sightings._fields)), np.float32)
     for column, note in enumerate(_sighting(page, worth, links, anchors, relevance)):
         seen[:, column] = note
     earlier = [page.waiting[link.url].evidence if link.url in page.waiting else {} for link in links]
@@ -75,17 +75,17 @@ def name_of(text: str) -> int:
     return zlib.crc32(text.encode(errors="ignore"))
 
 
-def _sighting(page: Page, worth: float, links: Sequence[Link], anchors: Vectors, relevance: Relevance) -> Notes:
+def _sighting(page: Page, worth: float, links: Sequence[Link], anchors: Vectors, relevance: Relevance) -> Sightings:
     document = page.document
     around = list(dict.fromkeys(text for link in links for text in (link.context, link.heading)))
     similarity = dict(zip(around, relevance.similarities(around), strict=True))
-    trail = max(worth, TRAIL_DECAY * notes_of(unpack([page.entry.evidence])).trail[0])
+    trail = max(worth, TRAIL_DECAY * sightings_of(unpack([page.entry.evidence])).trail[0])
     main = np.array([link.in_main and not link.nofollow for link in links])
     backing = worth * np.where(main, 1, MENU_WEIGHT)
     hub = anchors.sum() / (len(links) + 3)
     beside = np.concatenate([[hub], anchors, [hub]])
     folder = document.url[: document.url.rindex("/") + 1]
-    return Notes(
+    return Sightings(
         worth=backing,
         votes=backing / (len(document.links) + 5) ** 0.5,
         anchor=anchors,

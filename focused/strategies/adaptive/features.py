@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from focused.core.urls import host_of
 from focused.core.words import stems
 from focused.relevance.base import Vectors
-from focused.strategies.adaptive.evidence import SECTIONS, Records, name_of, notes_of
+from focused.strategies.adaptive.evidence import SECTIONS, Records, name_of, sightings_of
 
 # The weights with which every crawl starts, in log-odds.
 PRIOR = {
@@ -49,7 +49,7 @@ class Features(NamedTuple):
 def features(
     urls: Sequence[str], texts: Sequence[str], records: Records, similarities: Vectors, vectors: Vectors
 ) -> Features:
-    notes = notes_of(records)
+    notes = sightings_of(records)
     values = np.empty((len(urls), len(PRIOR) + vectors.shape[1]), np.float32)
     means = (notes.anchor, notes.context, notes.heading, notes.neighbours, notes.hub, notes.below, notes.worth)
     counts = (notes.worth, notes.pages - notes.worth, 5 * notes.votes)

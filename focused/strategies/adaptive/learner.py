@@ -16,82 +16,80 @@ NAME_VARIANCE = 0.4
 SECTION_VARIANCE = 0.3
 LEAST_CURVATURE = 0.1  # keeps steps small where the model is very sure
 FORGETTING_PERIOD, FORGOTTEN = 200, 0.05  # so that a long crawl still learns, and old names free their slots
-LIKENESS_WEIGHT = 5.0  # of the way from the pages off topic to those on topic, in the vectors' space
+ROCCHIO_WEIGHT = 5.0  # of the direction from the centroid of the pages off topic to that of those on topic
 PAGE_MEMORY = 500
-CURIOSITY = 0.3  # log-odds for a host, and for a folder, of which nothing is known
+EXPLORATION_BONUS = 0.3  # log-odds for a host, and for a folder, of which nothing is known
 
 
 class Learner:
     """Every weight has a mean and a variance, so that well-known ones move little and new ones at once."""
 
     def __init__(self, width: int) -> None:
-        variances = [BIAS_VARIANCE, *[EVIDENCE_VARIANCE] * (len(PRIOR) - 1), *[VECTOR_VARIANCE] * width]
-        self._prior_variances = np.array(variances, np.float32)
-        self._name_variances = np.array(
-            [NAME_VARIANCE] * (NAMES - SECTIONS) + [SECTION_VARIANCE] * SECTIONS, np.float32
-        )
+        priors = [BIAS_VARIANCE, *[EVIDENCE_VARIANCE] * (len(PRIOR) - 1), *[VECTOR_VARIANCE] * width]
+        self._prior_variances = np.array(priors, np.float32)
+        self._name_priors = np.array([NAME_VARIANCE] * (NAMES - SECTIONS) + [SECTION_VARIANCE] * SECTIONS, np.float32)
         self.weights = np.array([*PRIOR.values(), *[0] * width], np.float32)
         self.covariance = np.diag(self._prior_variances)
         self.name_weights = np.zeros(SLOTS, np.float32)
-        self.doubts = np.ones(SLOTS, np.float32)  # the share of each name's first variance that is left
-        self.doubts[0] = 0
-        self.centres = np.zeros((2, width), np.float32)  # of the pages on topic, and off topic
+        self.variances = np.ones(SLOTS, np.float32)  # the share of each name's first variance that is left
+        self.variances[0] = 0
+        self.centroids = np.zeros((2, width), np.float32)  # of the pages on topic, and off topic
         self.masses = np.ones(2, np.float32)
-        self.lessons = 0
+        self.examples = 0
 
     def log_odds(self, links: Features) -> Vectors:
-        gap = self.centres[0] - self.centres[1]
+        gap = self.centroids[0] - self.centroids[1]
         weights = self.weights.copy()
-        weights[len(PRIOR) :] += LIKENESS_WEIGHT / (np.linalg.norm(gap) + 0.1) * gap
+        weights[len(PRIOR) :] += ROCCHIO_WEIGHT / (np.linalg.norm(gap) + 0.1) * gap
         odds: Vectors = links.values @ weights + self.name_weights.take(links.names).sum(axis=1)
         return odds
 
-    def hopes(self, links: Features) -> Vectors:
+    def predict_proba(self, links: Features) -> Vectors:
         """The chance that each link pays, raised a little where its place is unexplored."""
-        unknown = self.doubts.take(links.names[:, HOST]) + self.doubts.take(links.names[:, FOLDER])
-        return _logistic(self.log_odds(links) + CURIOSITY * unknown)
+        unknown = self.variances.take(links.names[:, HOST]) + self.variances.take(links.names[:, FOLDER])
+        return _logistic(self.log_odds(links) + EXPLORATION_BONUS * unknown)
 
     def see_page(self, vector: Vectors, relevance: float) -> None:
         shares = np.array([relevance, 1 - relevance], np.float32)
         self.masses = np.minimum(self.masses + shares, PAGE_MEMORY)
-        self.centres += (shares / self.masses)[:, None] * (vector - self.centres)
+        self.centroids += (shares / self.masses)[:, None] * (vector - self.centroids)
 
     def learn(self, link: Features, reward: float) -> None:
         """One step of an extended Kalman filter, on one link."""
         values, names = link.values[0], link.names[0]
         expected = float(_logistic(self.log_odds(link))[0])
         curvature = max(expected * (1 - expected), LEAST_CURVATURE)
-        pull, name_pull = self.covariance @ values, self.doubts[names] * self._name_variances
-        damping = 1 / (1 + curvature * float(values @ pull + name_pull.sum()))
-        self.weights += pull * ((reward - expected) * damping)
-        self.name_weights[names] += name_pull * ((reward - expected) * damping)
-        self.covariance -= np.einsum("i,j->ij", pull * (curvature * damping), pull)
-        self.doubts[names] *= 1 - name_pull * (curvature * damping)
-        self.lessons += 1
-        if self.lessons % FORGETTING_PERIOD == 0:
+        gain, name_gain = self.covariance @ values, self.variances[names] * self._name_priors
+        damping = 1 / (1 + curvature * float(values @ gain + name_gain.sum()))
+        self.weights += gain * ((reward - expected) * damping)
+        self.name_weights[names] += name_gain * ((reward - expected) * damping)
+        self.covariance -= np.einsum("i,j->ij", gain * (curvature * damping), gain)
+        self.variances[names] *= 1 - name_gain * (curvature * damping)
+        self.examples += 1
+        if self.examples % FORGETTING_PERIOD == 0:
             self.covariance += FORGOTTEN * (np.diag(self._prior_variances) - self.covariance)
             self.name_weights *= 1 - FORGOTTEN
-            self.doubts[1:] += FORGOTTEN * (1 - self.doubts[1:])
+            self.variances[1:] += FORGOTTEN * (1 - self.variances[1:])
 
     def state(self) -> dict[str, Any]:
         """Of the covariance, only the diagonal is kept; of the names, only those that have been met."""
-        met = np.flatnonzero(self.doubts < 0.999)
-        arrays = (self.weights, self.covariance.diagonal(), self.centres, self.masses)
+        met = np.flatnonzero(self.variances < 0.999)
+        arrays = (self.weights, self.covariance.diagonal(), self.centroids, self.masses)
         return {
-            "lessons": self.lessons,
+            "lessons": self.examples,
             "arrays": [array.astype("<f4").tobytes() for array in arrays],
             "slots": met.astype("<u2").tobytes(),
-            "names": np.array([self.name_weights[met], self.doubts[met]], "<f2").tobytes(),
+            "names": np.array([self.name_weights[met], self.variances[met]], "<f2").tobytes(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        weights, variances, centres, masses = (np.frombuffer(array, "<f4").copy() for array in state["arrays"])
+        weights, variances, centroids, masses = (np.frombuffer(array, "<f4").copy() for array in state["arrays"])
         if len(weights) != len(self.weights):  # learnt with another encoder
             return
-        self.weights, self.covariance, self.centres = weights, np.diag(variances), centres.reshape(2, -1)
-        self.masses, self.lessons = masses, state["lessons"]
+        self.weights, self.covariance, self.centroids = weights, np.diag(variances), centroids.reshape(2, -1)
+        self.masses, self.examples = masses, state["lessons"]
         met = np.frombuffer(state["slots"], "<u2")
-        self.name_weights[met], self.doubts[met] = np.frombuffer(state["names"], "<f2").reshape(2, -1)
+        self.name_weights[met], self.variances[met] = np.frombuffer(state["names"], "<f2").reshape(2, -1)
 
 
 def _logistic(odds: Vectors) -> Vectors:

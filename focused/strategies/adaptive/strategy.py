@@ -11,7 +11,7 @@ from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.words import link_words
 from focused.relevance.base import Vectors
-from focused.strategies.adaptive.evidence import KEY, Records, notes_of, observe, pack, unpack
+from focused.strategies.adaptive.evidence import KEY, Records, observe, pack, sightings_of, unpack
 from focused.strategies.adaptive.features import HOST, PRIOR, SLOTS, Features, features, host_slot
 from focused.strategies.adaptive.learner import Learner
 from focused.strategies.adaptive.shortlist import Shortlist
@@ -32,9 +32,7 @@ SEARCH_VOTES = 0.2  # a search result counts as a link on a short page that is o
 
 
 @dataclass(slots=True)
-class Step:
-    """A fetched link."""
-
+class FetchedLink:
     link: Features
     parent: str | None
     reward: float
@@ -45,7 +43,7 @@ class Adaptive(Strategy):
         super().__init__(context)
         width = context.relevance.embed([context.topic.name]).shape[1]
         self.learner, self.shortlist = Learner(width), Shortlist(len(PRIOR) + width)
-        self.steps: dict[str, Step] = {}
+        self.steps: dict[str, FetchedLink] = {}
         self.crowds = np.zeros(SLOTS, np.float32)  # each host's share of the latest pages
         self.pages = self.strays = self.next_rescoring = 0
         self.next_review = FIRST_REVIEW
@@ -70,7 +68,7 @@ class Adaptive(Strategy):
     def discover(self, links: Sequence[Link], source: Source) -> Iterator[Move]:
         for batch in _batches([link for link in links if link.url not in self.shortlist]):
             urls, records = [link.url for link in batch], unpack([{}] * len(batch))
-            notes = notes_of(records)
+            notes = sightings_of(records)
             notes.anchor[:] = self.context.relevance.similarities([_text(link) for link in batch])
             notes.context[:] = self.context.relevance.similarities([link.context for link in batch])
             if isinstance(source, Search):
@@ -108,7 +106,7 @@ class Adaptive(Strategy):
             link = self._features([entry], unpack([entry.evidence]))
             self.learner.learn(link, reward)
             self._credit(entry.parent, CREDIT * reward)
-            self.steps[entry.url] = Step(link, entry.parent, reward)
+            self.steps[entry.url] = FetchedLink(link, entry.parent, reward)
             if len(self.steps) > CREDITED_PAGES:
                 del self.steps[next(iter(self.steps))]
         if (vector := page.judgement.vector) is not None:
@@ -130,12 +128,11 @@ class Adaptive(Strategy):
         return features([link.url for link in links], texts, records, *self._read(texts))
 
     def _scores(self, links: Features) -> Vectors:
-        return self.learner.hopes(links) * (1 - CROWDING * self.crowds.take(links.names[:, HOST]))
+        return self.learner.predict_proba(links) * (1 - CROWDING * self.crowds.take(links.names[:, HOST]))
 
     def _shortlist(self, urls: Sequence[str], links: Features) -> list[float]:
         self.shortlist.put(urls, links, scores := self._scores(links))
-        listed: list[float] = scores.tolist()
-        return listed
+        return list(map(float, scores))
 
 
 def _is_news(link: Link, waiting: Entry | None) -> bool:

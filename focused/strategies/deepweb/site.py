@@ -1,33 +1,31 @@
-"""What the crawl knows of one site: whether it is on topic, what it has paid, and where its fetches went."""
+"""What the crawl knows of one site: whether it is on topic, what it has yielded, and where its fetches went."""
 
 from dataclasses import dataclass, field
 
 from focused.documents.forms.finder import SearchForm, queries_a_database
-from focused.strategies.deepweb.tree import branches, directory_of, holder_of, is_door
+from focused.strategies.deepweb.tree import branches, directory_of, is_index_page, parent_directory
 
 MAX_BRANCHES = 200
-MAX_FORMS = 50  # a site with more has had its due
+MAX_FORMS = 50  # further forms of a site are no finds
 MAX_REFERRERS = 8
 RELEVANCE_MEMORY = 10  # pages
-TRIAL_PAGES = 4  # the most that a site gets to show that it is on topic
+TRIAL_PAGES = 4  # a site is left if none of its first so many pages is on topic
 
 
 @dataclass(slots=True)
-class Site:
+class SiteProfile:
     """A host: the departments and catalogues of one domain differ in topic, and each has its own home page."""
 
     cues: list[str]  # of the link that led to it
     referrers: list[str] = field(default_factory=list)  # the sites on topic that link to it
     verdict: float = 0.0  # the best relevance of its first pages
-    relevance: float = 0.0  # that, and then a running mean
+    relevance: float = 0.0  # starts as the verdict, and is then a running mean
     pages: int = 0
     fruitless: int = 0  # pages since the last find
     finds: int = 0
     forms: list[int] = field(default_factory=list)  # keys
     tree: dict[str, int] = field(default_factory=dict)  # fetches by branch
-    lists: dict[str, int] = field(
-        default_factory=dict
-    )  # by fetched directory, the most items that one of its pages lists
+    lists: dict[str, int] = field(default_factory=dict)  # by directory, the most items that one of its pages lists
     paid: list[str] = field(default_factory=list)  # the directories of its finds
     searched: bool = False  # for the pages that point at it
 
@@ -35,7 +33,7 @@ class Site:
         """Note a fetched page. True if it is a find: it has a new form that is not just the site's search box."""
         new = [form for form in forms if form.key not in self.forms][: MAX_FORMS - len(self.forms)]
         self.forms += [form.key for form in new]
-        # A plain box on the first page will be on all of them; one that stands only deeper in searches something else.
+        # A plain box on the first page is the site's search. One that appears only on a later page is a find.
         is_find = any(self.pages or queries_a_database(form.form) for form in new)
         self.pages += 1
         self.finds += is_find
@@ -57,10 +55,10 @@ class Site:
     def add_list(self, url: str, links: list[str]) -> None:
         """Note how many items of its own directory a fetched page lists, given its links within the site."""
         directory = directory_of(url)
-        size = sum(holder_of(link) == directory for link in links)
-        if directory in self.tree and (size > 1 or is_door(url)):
+        size = sum(parent_directory(link) == directory for link in links)
+        if directory in self.tree and (size > 1 or is_index_page(url)):
             self.lists[directory] = max(self.lists.get(directory, 1), size)
 
     def cues_of(self, url: str) -> list[str]:
-        """Whether forms stand together or apart is for the ranker to learn."""
+        """A cue for a directory that had a find, so that the ranker can learn whether forms stand together."""
         return ["tree:paid"] if directory_of(url) in self.paid else []

@@ -24,21 +24,21 @@ from focused.strategies.base import (
     Source,
     Strategy,
 )
-from focused.strategies.deepweb.cues import kind_of, link_cues, site_cues
 from focused.strategies.deepweb.explorer import Explorer
-from focused.strategies.deepweb.locator import LOW, Lead, Locator
-from focused.strategies.deepweb.site import Site
+from focused.strategies.deepweb.features import kind_of, link_cues, site_cues
+from focused.strategies.deepweb.locator import LOW, CandidateSite, Locator
+from focused.strategies.deepweb.site import SiteProfile
 
-MAX_SITES = 500  # that are remembered: those fetched from last
+MAX_SITES = 500  # the most recently fetched sites are remembered
 MAX_LINKS = 2000  # that are read on one page
 CEILING = 0.9  # higher scores are a seed's or the surfacer's, and are left alone
 SITE_REVIEW = 200  # links that are rescored after each page of their site
 FULL_REVIEW = 2000  # and of all sites, after a find
-STALE = 0.05  # the relative change from which a new score is worth writing
+STALE = 0.05  # the relative change from which a new score is written
 SELECT_EVERY = 10  # pages
 PAGES_PER_SEARCH = 10  # the crawl's searches are held to this rate, after the first few
 FREE_SEARCHES = 5
-AROUND = 0.5  # the words around a link to a site against its anchor, which is often just a name
+AROUND = 0.5  # the weight of the words around a link to a site, whose anchor is often just a name
 
 
 class DeepWeb(Strategy):
@@ -46,7 +46,7 @@ class DeepWeb(Strategy):
         super().__init__(context)
         self.explorer = Explorer(context.settings.follow_threshold)
         self.locator = Locator()
-        self.sites: dict[str, Site] = {}  # the one fetched from last comes last
+        self.sites: dict[str, SiteProfile] = {}  # in the order of their latest fetch
         self.pages = self.searches = 0
         self.has_searched_topic = False
 
@@ -65,8 +65,7 @@ class DeepWeb(Strategy):
                 self.sites[cited].add_referrer(site_of(host))
 
         # A link into a site that seemed off topic may lead to a part of it that is not, so it is a new lead.
-        inward: list[Link] = []
-        outward: list[Link] = []
+        inward, outward = list[Link](), list[Link]()
         for link in page.links[:MAX_LINKS]:
             if link.url not in page.waiting or _is_ours(page.waiting[link.url]):
                 target = self.sites.get(host_of(link.url))
@@ -76,10 +75,10 @@ class DeepWeb(Strategy):
         if self._is_on_topic(site) and (site.finds or is_seed):
             yield from self.reverse_search(url, site)
         if is_dry := self.locator.is_dry(is_new):
-            self.locator.refill(self._rich())
+            self.locator.refill(self._productive())
             yield from self._search_topic()
         if is_find or is_dry or self.pages % SELECT_EVERY == 0:
-            yield Rescore({url: CEILING * score for url, score in self.locator.scores(self._rich()).items()})
+            yield Rescore({url: CEILING * score for url, score in self.locator.scores(self._productive()).items()})
         yield Review(FULL_REVIEW) if is_find else Review(SITE_REVIEW, host)
 
     def discover(self, links: Sequence[Link], source: Source) -> Iterator[Move]:
@@ -112,7 +111,7 @@ class DeepWeb(Strategy):
                 return
         yield from self._search_topic()
 
-    def reverse_search(self, url: str, site: Site) -> list[Move]:
+    def reverse_search(self, url: str, site: SiteProfile) -> list[Move]:
         allowed = FREE_SEARCHES + self.pages / PAGES_PER_SEARCH if self.context.can_search else 0
         if site.searched or self.searches >= allowed:
             return []
@@ -132,7 +131,7 @@ class DeepWeb(Strategy):
     def restore(self, state: dict[str, Any]) -> None:
         self.inherit(state)
         self.locator.restore(state["leads"])
-        self.sites.update({host: Site(**site) for host, site in state["sites"].items()})
+        self.sites.update({host: SiteProfile(**site) for host, site in state["sites"].items()})
         self.pages, self.searches, self.has_searched_topic = state["counts"]
 
     def inherit(self, state: dict[str, Any]) -> None:
@@ -145,16 +144,16 @@ class DeepWeb(Strategy):
             self.has_searched_topic = True
             yield Search(self.context.topic.name, self.context.settings.search_results)
 
-    def _open(self, host: str, entry: Entry) -> Site:
+    def _open(self, host: str, entry: Entry) -> SiteProfile:
         if len(self.sites) >= MAX_SITES:
             del self.sites[next(iter(self.sites))]
         lead = self.locator.leads.get(host)
-        site = Site(lead.cues, lead.referrers) if lead else Site(entry.evidence.get("site", []))
+        site = SiteProfile(lead.cues, lead.referrers) if lead else SiteProfile(entry.evidence.get("site", []))
         if site.cues:
             self.locator.ranker.count(site.cues)
         return site
 
-    def _learn(self, page: Page, site: Site, is_find: bool, place: list[str]) -> None:
+    def _learn(self, page: Page, site: SiteProfile, is_find: bool, place: list[str]) -> None:
         self.pages += 1
         self.locator.leads.pop(host_of(page.document.url), None)
         if cues := page.entry.evidence.get("cues"):
@@ -183,7 +182,7 @@ class DeepWeb(Strategy):
                 yield Offer(link.url, scores[link.url], {"cues": cues[link.url]}, link.anchor)
 
     def _locate(self, links: Sequence[Link], page: Page, is_high: bool) -> Iterator[Offer]:
-        rich, source = self._rich() if links else set(), host_of(page.document.url)
+        productive, source = self._productive() if links else set(), host_of(page.document.url)
         referrers = [site_of(source)] if self._is_on_topic(self.sites[source]) else []
         around = self.context.relevance.similarities([f"{link.heading} {link.context}" for link in links])
         for link, own, near in zip(links, self._similarities(links), around, strict=True):
@@ -192,10 +191,10 @@ class DeepWeb(Strategy):
             urls = list(dict.fromkeys([f"{origin_of(link.url)}/", link.url]))
             # A link that is half on topic is far less than half as likely to lead to a site that is.
             match = (0.2 + 0.8 * page.judgement.relevance) * (0.02 + similarity**2)
-            lead = self.locator.add(host, Lead(urls, cues, match, is_high, [*referrers]))
-            score = CEILING * self.locator.score(lead, rich)
+            lead = self.locator.add(host, CandidateSite(urls, cues, match, is_high, [*referrers]))
+            score = CEILING * self.locator.score(lead, productive)
             yield from (Offer(url, score, {"site": lead.cues}, link.anchor) for url in lead.urls)
-            if link.url not in lead.urls:  # a lesser way in, which is kept only as a last resort
+            if link.url not in lead.urls:  # a better link to that site is known, so this one is a last resort
                 yield Offer(link.url, LOW * score, anchor=link.anchor)
 
     def _scores(self, links: dict[str, list[str]]) -> dict[str, float]:
@@ -210,13 +209,12 @@ class DeepWeb(Strategy):
         }
 
     def _similarities(self, links: Sequence[Link]) -> list[float]:
-        texts = [link.anchor or url_words(link.url) for link in links]
-        return self.context.relevance.similarities(texts) if texts else []
+        return self.context.relevance.similarities([link.anchor or url_words(link.url) for link in links])
 
-    def _is_on_topic(self, site: Site) -> bool:
+    def _is_on_topic(self, site: SiteProfile) -> bool:
         return site.relevance >= self.explorer.on_topic
 
-    def _rich(self) -> set[str]:
+    def _productive(self) -> set[str]:
         """The sites on topic that had forms."""
         return {site_of(host) for host, site in self.sites.items() if site.finds and self._is_on_topic(site)}
 

@@ -1,4 +1,4 @@
-"""What a link shows of itself before it is followed. A cue is `zone:word`."""
+"""The binary features of a link, called cues. A cue is `zone:word`, such as `anchor:catalogue`."""
 
 import re
 from itertools import islice
@@ -12,8 +12,8 @@ from focused.documents.forms.vocabulary import concepts_in, words_of
 MAX_WORDS = 8  # of each zone
 TOPICAL = 0.4  # the similarity from which a link's words are on topic
 
-# All that the rankers know at first: words for searching and for databases promise a form, while one link of
-# a long list leads to an item, and files hold no forms.
+# The lifts that the rankers start from. Words for searching and for databases suggest a form, while a link in a long
+# list leads to an article, and files hold no forms.
 PRIORS = {
     "anchor:#search": 12.0,
     "anchor:#database": 12.0,
@@ -40,7 +40,7 @@ def kind_of(url: str) -> tuple[str, str]:
 
 
 def link_cues(link: Link, similarity: float, crowd: int, language: str | None) -> list[str]:
-    """Of a link within a site. `crowd` links of its kind stand on its page."""
+    """The cues of a link within a site. `crowd` counts the links of its kind on its page."""
     folder, extension = kind_of(link.url)
     path, _, query = link.url.partition("?")
     name = path.rpartition("/")[2].removesuffix(f".{extension}")
@@ -55,7 +55,7 @@ def link_cues(link: Link, similarity: float, crowd: int, language: str | None) -
 
 
 def site_cues(link: Link, similarity: float, language: str | None) -> list[str]:
-    """Of a link to another site."""
+    """The cues of a link to another site."""
     host = host_of(link.url)
     return [
         *_zone("url", f"{host} {unquote(link.url.split('/', 3)[3])}", language),
