@@ -1,6 +1,7 @@
 """How much of a file is read."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -8,6 +9,14 @@ from focused.core.reasons import Reason, Refused
 
 MAX_UNPACKED = 500_000_000  # bytes of XML in a DOCX or XLSX file
 MAX_TEXT = 10_000_000  # characters; the rest is left out
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    max_pages: int = 2000  # of a PDF; the rest are left out
+    timeout: float = 120.0  # seconds for one file
+    ocr_pages: int = 30  # scanned pages of a PDF that are recognised, where Tesseract is installed
+    languages: tuple[str, ...] = ()  # in which they are recognised
 
 
 def open_package(body: bytes) -> ZipFile:
