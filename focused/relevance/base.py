@@ -35,6 +35,9 @@ class Relevance(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit row for each short text."""
 
+    def refine(self, texts: Sequence[str]) -> int:
+        """Read the first of these texts more exactly from now on, while the CPU budget lasts. Returns how many."""
+
     def lexicon(self) -> Mapping[str, float]:
         """The topic's words and those learnt from the best pages, with their weights, best first."""
 

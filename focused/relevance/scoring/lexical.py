@@ -109,6 +109,9 @@ class LexicalSpace:
         sums = np.bincount(rows * COMPACT + dimensions % COMPACT, self._signed_idf[dimensions], len(texts) * COMPACT)
         return unit(sums.reshape(-1, COMPACT).astype(np.float32))
 
+    def refine(self, texts: Sequence[str]) -> int:
+        return len(texts)
+
     def compact(self, vector: Vectors) -> Vectors:
         return unit((vector * self._signed_idf).reshape(-1, COMPACT).sum(axis=0))
 

@@ -86,6 +86,9 @@ class Model:
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.calibrators[0].space.embed(texts)
 
+    def refine(self, texts: Sequence[str]) -> int:
+        return self.calibrators[0].space.refine(texts)
+
     def lexicon(self) -> Mapping[str, float]:
         pages = [each.page for each in self.exemplars.examples + self.exemplars.best]
         return lexicon(self.topic, self.words, pages, self.calibrators[-1].axes[CENTROID])

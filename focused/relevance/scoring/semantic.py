@@ -60,5 +60,8 @@ class SemanticSpace:
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self._anchors.encode(texts, self._expanded)
 
+    def refine(self, texts: Sequence[str]) -> int:
+        return self._anchors.refine(texts)
+
     def compact(self, vector: Vectors) -> Vectors:
         return vector

@@ -29,5 +29,7 @@ class Space(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit row for each short text."""
 
+    def refine(self, texts: Sequence[str]) -> int: ...
+
     def compact(self, vector: Vectors) -> Vectors:
         """A page's vector, in the space of `embed`."""

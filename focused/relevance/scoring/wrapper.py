@@ -32,6 +32,9 @@ class Wrapper:
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.inner.embed(texts)
 
+    def refine(self, texts: Sequence[str]) -> int:
+        return self.inner.refine(texts)
+
     def lexicon(self) -> Mapping[str, float]:
         return self.inner.lexicon()
 
