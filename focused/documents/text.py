@@ -9,6 +9,10 @@ from focused.core.urls import canonical
 
 _UNPRINTABLE = re.compile("[\0-\10\16-\37\177\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 _URL = re.compile(r"""https?://[^\s<>"|，。、）]{1,2000}""")
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_LOWERED = str.maketrans("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
+_WHOLE_NUMBERS = re.compile(r"[-+−–0-9, ]+")
+_SUFFIX = re.compile(r"(?i)st|nd|rd|th|e|er|re|ère|ème|nde?|[oa]|tm|sm|\W+|[\[(].*")  # 1st, 2ème, a note such as [3]
 
 
 def squeeze(text: str) -> str:
@@ -21,6 +25,22 @@ def squeeze(text: str) -> str:
 def clean(text: str) -> str:
     """Valid Unicode, with no control characters and one kind of line end."""
     return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n\n"))
+
+
+def superscript(text: str, before: str) -> str:
+    """Raised text, written so that it cannot join the number before it. `before` is the character that it follows."""
+    if _WHOLE_NUMBERS.fullmatch(text):
+        return text.translate(_RAISED)
+    if not before.strip() or _SUFFIX.fullmatch(text) or len(text) > 20:
+        return f" {text}" if before.isdigit() and text[0].isdigit() else text
+    return f"^{text}" if text.replace(".", "").isalnum() else f"^({text})"
+
+
+def subscript(text: str, before: str) -> str:
+    """Likewise for lowered text. CO2 and H2O are left as people type and search for them."""
+    if before.isalpha() or not text[0].isdigit():
+        return text
+    return text.translate(_LOWERED) if _WHOLE_NUMBERS.fullmatch(text) else f"_{text}"
 
 
 def row_of(cells: Iterable[str]) -> str:
