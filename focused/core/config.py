@@ -121,7 +121,8 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     distiller: bool = _setting(False, truth)  # raise the unvisited links of good hubs
     deepweb_rankers: str = _text()  # a finished deepweb crawl's folder, whose rankers start this one
     form_classifier: str = _text()  # one from `scrapy train --forms`, in place of the bundled one
-    surface_queries: int = _number(0, 0)  # queries to send to each GET search form; 0 submits no form
+    surface_queries: int = _number(0, 0)  # queries to send to each search form; 0 submits no form
+    surface_post: list[str] = _list()  # hosts whose POST search forms may be queried too
 
     # --- Seeds ---
 
@@ -164,6 +165,7 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     media: list[str] = _some_of([], "image", "audio", "video")  # kinds to download: image, audio, video
     document_max_pages: int = _number(2000, 1)  # read from one PDF
     document_timeout: float = _number(120.0, 1)  # seconds to read one document
+    ocr_pages: int = _number(30, 0)  # scanned pages of a PDF to recognise, where Tesseract is installed
     # Ask each host for its opt-out from mining, tdmrep.json: one more request a host.
     tdmrep: bool = _setting(False, truth)
     warc: str = _one_of("all", "kept", "none")  # or kept, or none
@@ -173,6 +175,7 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     # --- Long runs ---
 
     min_harvest: float = _number(0.0, 0, 1)  # stop when the kept share of the last 200 pages falls under this
+    webhook: str = _text()  # a URL to which a recrawl posts the changes that it found, as JSON
     recrawl_all: bool = _setting(False, truth)  # a recrawl visits every watched page, whether it is due or not
     max_waiting: int = _number(10_000_000, 1)  # links in the frontier; beyond that the worst are pruned
     min_free_bytes: int = _number(200 * 1024 * 1024, 0)  # pause while the disk has less

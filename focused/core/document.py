@@ -40,6 +40,7 @@ class Form:
     fields: list[Field]
     text: str = ""  # its visible words
     markup: str = ""  # the words of its own and its fields' attributes: id, class, role, placeholder
+    postbacks: list[tuple[str, str, str]] = field(default_factory=list)  # ASP.NET's links: (text, target, argument)
 
 
 @dataclass(slots=True)
@@ -78,6 +79,7 @@ class Document:
     description: str | None = None
     modified: str | None = None  # ISO date of the last change
     is_index: bool = False  # a list of links to other pages, with little content of its own
+    ocr: bool = False  # some of its text was recognised in scanned pages, and may be misread
 
     @property
     def word_count(self) -> int:

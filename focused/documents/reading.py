@@ -1,27 +1,26 @@
 """From a reply's bytes to a Document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from focused.core.blocks import Paragraph, plain_text
 from focused.core.config import Config
-from focused.core.document import MAX_ANCHOR, MAX_LINKS, Document, Link
+from focused.core.document import Document
 from focused.core.identity import robots_token
 from focused.core.reasons import Reason, Refused
 from focused.documents import kinds
+from focused.documents.files.limits import FileOptions
+from focused.documents.files.reader import FILE_KINDS, file_name, read_file
 from focused.documents.html.limits import check_markup, is_ordinary
 from focused.documents.html.page import read_page
 from focused.documents.isolation import isolated
 from focused.documents.language import language_of
 from focused.documents.statements import apply_headers
-from focused.documents.text import clean, links_in, squeeze
 
 MAX_HTML = 32_000_000  # bytes
 MAX_FILE = 250_000_000
 _QUICK_SIZE = 200_000
 _QUICK_TAGS = 5000
-_FILES = (kinds.PDF, kinds.DOCX, kinds.XLSX, kinds.XLS, kinds.CSV, kinds.TEXT)
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,23 @@ class Options:
     timeout: float = 120.0  # seconds for one file
     media: tuple[str, ...] = ()  # which of image, audio and video are wanted
     agent: str = "focused"  # the name that robots meta tags and headers may address
+    ocr_pages: int = 30  # scanned pages of a PDF that are recognised
+    languages: tuple[str, ...] = ()  # in which they are recognised
+
+    @property
+    def for_files(self) -> FileOptions:
+        return FileOptions(self.max_pages, self.timeout, self.ocr_pages, self.languages)
 
 
-def reading_options(config: Config) -> Options:
+def reading_options(config: Config, languages: Iterable[str] = ()) -> Options:
     return Options(
         extractor=config.extractor,
         max_pages=config.document_max_pages,
         timeout=config.document_timeout,
         media=tuple(config.media),
         agent=robots_token(config),
+        ocr_pages=config.ocr_pages,
+        languages=tuple(languages),
     )
 
 
@@ -62,8 +69,8 @@ def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _
     declared = headers.get("content-type", "")
     kind = kinds.sniff(body, declared)
     if kind.partition("/")[0] in options.media:
-        document = Document(url, kind, _file_name(url), unreadable="media")
-    elif kind != kinds.HTML and kind not in _FILES:
+        document = Document(url, kind, file_name(url, headers), unreadable="media")
+    elif kind != kinds.HTML and kind not in FILE_KINDS:
         raise Refused(Reason.UNWANTED_TYPE, kind)
     elif len(body) > (limit := MAX_HTML if kind == kinds.HTML else MAX_FILE):
         raise Refused(Reason.TOO_COMPLEX, f"over {limit // 10**6} MB")
@@ -72,9 +79,9 @@ def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _
     elif kind == kinds.HTML:
         document = isolated(_read_outsize_page, url, body, declared, options, timeout=options.timeout)
     elif kind in (kinds.TEXT, kinds.CSV) and len(body) <= _QUICK_SIZE:
-        document = _read_file(url, body, kind, declared, options.max_pages)
+        document = read_file(url, body, kind, headers, options.for_files)
     else:
-        document = isolated(_read_file, url, body, kind, declared, options.max_pages, timeout=options.timeout)
+        document = isolated(read_file, url, body, kind, dict(headers), options.for_files, timeout=options.timeout)
     document.text = document.text or plain_text(document.blocks)
     document.blocks = document.blocks or [Paragraph(part) for part in document.text.split("\n\n") if part]
     apply_headers(document, headers, options.agent)
@@ -85,34 +92,3 @@ def read(url: str, body: bytes, headers: Mapping[str, str], options: Options = _
 def _read_outsize_page(url: str, body: bytes, declared: str, options: Options) -> Document:
     check_markup(body)
     return read_page(url, body, declared, options.agent, options.extractor)
-
-
-def _read_file(url: str, body: bytes, kind: str, declared: str, max_pages: int) -> Document:
-    from focused.documents.files import plain, sheets
-
-    if kinds.is_encrypted_package(body):
-        document = Document(url, kind, unreadable="encrypted")
-    elif kind == kinds.PDF:
-        from focused.documents.files.pdf import read_pdf
-
-        document = read_pdf(url, body, max_pages)
-    elif kind == kinds.DOCX:
-        from focused.documents.files.word import read_docx
-
-        document = read_docx(url, body)
-    elif kind in (kinds.XLSX, kinds.XLS):
-        document = sheets.read_xlsx(url, body) if kind == kinds.XLSX else sheets.read_xls(url, body)
-    else:
-        document = plain.read_plain(url, body, declared, kind == kinds.CSV)
-    links: dict[str, Link] = {}
-    for link in document.links + links_in(document.text):
-        links.setdefault(link.url, link)
-    document.links = list(links.values())[:MAX_LINKS]
-    is_table = document.content_type in (kinds.XLSX, kinds.XLS, kinds.CSV)
-    first_line = "" if is_table else document.text[:MAX_ANCHOR].partition("\n")[0]
-    document.title = squeeze(document.title or first_line or _file_name(url))[:MAX_ANCHOR]
-    return document
-
-
-def _file_name(url: str) -> str:
-    return clean(unquote(url.partition("?")[0].rpartition("/")[2]))
