@@ -1,36 +1,43 @@
-"""The process in which `focused.run` crawls. It reads its order from standard input, and stops when that closes."""
+"""The process behind `ChildCrawl.start`. It runs `scrapy crawl`, until its parent stops it or dies."""
 
 import json
 import os
 import signal
-import sys
+import tempfile
 import threading
 from pathlib import Path
+from typing import TextIO
 
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
 from focused.core.config import read_config
+from focused.crawl.child import connect_to_parent
 from focused.relevance.topics.loading import load_topic
 from focused.storage.job import folder_for
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.readline())
-    spider, arguments = order["spider"], order["arguments"]
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    from_parent, to_parent = connect_to_parent()
+    spider, arguments, given = json.loads(from_parent.readline())
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits an ignored one
+    threading.Thread(target=_stop_with_parent, args=(from_parent,), daemon=True).start()
     settings = _project_settings()
-    settings.setdict(order["settings"], "cmdline")
-    try:
-        execute(["scrapy", "crawl", spider, *(f"-a{name}={value}" for name, value in arguments.items())], settings)
-    except SystemExit as end:
-        if end.code:
-            raise
-    config, out = read_config(settings), arguments.get("out", "").strip()
-    topic = "" if out else load_topic(arguments.get("topic", ""), config.taxonomy).name
-    folder = folder_for(out, topic, spider, config.crawls_dir)
-    Path(order["answer"]).write_text(str(folder.resolve()), "utf-8")
+    settings.setdict(given, "cmdline")
+    with tempfile.TemporaryDirectory() as scratch:
+        if isinstance(seeds := arguments.get("seeds"), list):  # a URL may hold a comma
+            arguments["seeds"] = Path(scratch, "seeds.txt")
+            arguments["seeds"].write_text("\n".join(map(str, seeds)), "utf-8")
+        words = {name: ",".join(map(str, v)) if isinstance(v, list) else str(v) for name, v in arguments.items()}
+        try:
+            execute(["scrapy", "crawl", spider, *(f"-a{name}={value}" for name, value in words.items())], settings)
+        except SystemExit as end:
+            if end.code:
+                raise
+    config, out = read_config(settings), words.get("out", "").strip()
+    topic = "" if out else load_topic(words.get("topic", ""), config.taxonomy).name
+    print(json.dumps(str(folder_for(out, topic, spider, config.crawls_dir).resolve())), file=to_parent)
 
 
 def _project_settings() -> Settings:
@@ -42,8 +49,9 @@ def _project_settings() -> Settings:
     return settings
 
 
-def _stop_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _stop_with_parent(pipe: TextIO) -> None:
+    if not pipe.readline():  # the parent is dead, so printing would fail
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     signal.raise_signal(signal.SIGINT)
 
 

@@ -1,9 +1,8 @@
-import subprocess
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from focused.api.cli import BaseCommand
-from focused.core.errors import Mistake, did_you_mean
+from focused.core.errors import Failure, Mistake, did_you_mean
 from focused.core.terminal import printable, say
 from focused.core.values import listed
 
@@ -32,8 +31,10 @@ class Command(BaseCommand):
         folder = self._folder(arguments)
         for spider in spiders:
             say(f"Crawling with {spider}")
-            if status := self._crawl(spider, arguments | {"out": str(folder / spider)}, opts.set):
-                self.exitcode = status
+            try:
+                self._crawl(spider, arguments | {"out": str(folder / spider)})
+            except (Mistake, Failure) as error:  # the crawl has printed it
+                self.exitcode = 2 if isinstance(error, Mistake) else 1
                 return
         print(f"{'spider':12}{'pages':>8}{'on topic':>10}{'harvest':>9}{'recall':>8}")
         for row in compare(folder, spiders, labels, self.config.keep_threshold):
@@ -61,12 +62,10 @@ class Command(BaseCommand):
         topic = load_topic(arguments["topic"], self.config.taxonomy)
         return folder_for(arguments.get("out"), topic.name, "compare", self.config.crawls_dir)
 
-    def _crawl(self, spider: str, arguments: dict[str, str], settings: list[str]) -> int:
-        from focused.crawl.child import child_command
+    def _crawl(self, spider: str, arguments: dict[str, str]) -> None:
+        from focused.crawl.child import ChildCrawl
 
-        words = [f"-a{name}={value}" for name, value in arguments.items()]
-        words += [f"-s{setting}" for setting in ("FOCUSED_PROGRESS=0", "FOCUSED_REDIS_URL=", *settings)]
+        settings = {"FOCUSED_PROGRESS": False, **self.config.given, "FOCUSED_REDIS_URL": ""}
         if "." in spider:  # the import path of a strategy
-            spider, words = "shark", [*words, f"-sFOCUSED_STRATEGY={spider}"]
-        command, environment = child_command("crawl", spider, *words)
-        return subprocess.run(command, env=environment, check=False).returncode
+            spider, settings = "shark", settings | {"FOCUSED_STRATEGY": spider}
+        ChildCrawl.start(spider, arguments, settings, echo=True).wait()

@@ -30,8 +30,8 @@ class Command(BaseCommand):
         add("--web", action="store_true", default=None, help="search the web, not the crawls")
         add("--no-web", action="store_false", dest="web", help="never search the web, even if no crawled page matches")
         add("--refresh", action="store_true", help="do not answer from the query log")
-        add("--country", help="only pages from this country: a code or a name")
-        add("--type", help="only html, pdf, docx, xlsx, xls, csv, text or media")
+        add("--country", help="only pages from these countries: codes or names, comma-separated")
+        add("--type", help="only these types, comma-separated: html, pdf, docx, xlsx, csv, text, media and so on")
         add("--site", help="only this domain and its subdomains")
         add("--source", help="only this group of FOCUSED_SOURCE_GROUPS, or other")
         add("--since", metavar="DATE", help="only pages from this day, month or year on")
@@ -42,12 +42,12 @@ class Command(BaseCommand):
         add("--history", choices=["show", "erase", "off", "on"], help="look after the terminal's query log")
 
     def execute(self, args: list[str], opts: Namespace) -> None:
-        from focused.search.engine import Engine
-        from focused.search.library import MAX_RESULTS, Question
+        from focused.reports.filters import Filters
+        from focused.search.engine import SearchEngine
+        from focused.search.library import MAX_RESULTS, SearchRequest
         from focused.search.printing import reply_lines
         from focused.search.professions import profession_of
         from focused.search.query import Query
-        from focused.search.results import Filters
         from focused.search.terminal import ask, terminal_log
 
         root = user_path(self.config.crawls_dir)
@@ -55,14 +55,14 @@ class Command(BaseCommand):
             self._history(root, opts.history, " ".join(args))
             return
         text, folders = self._query_and_folders(args, root)
-        question = Question(
+        question = SearchRequest(
             Query.parse(text),
             profession_of(opts.profession) if opts.profession else None,
             Filters.parse(vars(opts), self.config.source_groups),
             page=number("--page", opts.page, int, 1),
             size=number("--limit", opts.limit, int, 1, MAX_RESULTS),
         )
-        engine = Engine(self.config)
+        engine = SearchEngine(self.config)
         if not folders and not opts.web and (opts.web is False or not engine.can_search_web):
             raise Mistake(f'there is no crawl in {root}/; name one: scrapy search "query" FOLDER')
         question, reply = ask(engine, question, folders, terminal_log(root), opts.web, opts.refresh)
@@ -93,11 +93,11 @@ class Command(BaseCommand):
     @staticmethod
     def _history(root: Path, action: str, typed: str) -> None:
         from focused.search.log import MAX_QUERIES, QueryLog
-        from focused.search.people import People
         from focused.search.printing import age
         from focused.search.terminal import ASKER
+        from focused.search.users import UserDatabase
 
-        log = QueryLog(People(root), ASKER)
+        log = QueryLog(UserDatabase(root), ASKER)
         if action == "show":
             for entry in log.entries(typed, MAX_QUERIES):
                 print(printable(f"{age(entry.answered_at):>15}  {entry.text}  ({'web' if entry.web else 'crawls'})"))

@@ -14,7 +14,7 @@ from scrapy.exceptions import NotConfigured
 
 from focused.core.errors import Mistake
 from focused.spiders.base import spider_of
-from focused.storage.index.indexer import Indexer, open_index
+from focused.storage.index.indexer import Indexer, discard_index, is_damage, open_index
 
 logger = logging.getLogger(__name__)
 
@@ -56,4 +56,6 @@ class IndexPipeline:
                         if self._closing.is_set() and left > LONGEST_FINISH:
                             return
         except (OSError, sqlite3.Error, Mistake) as error:
+            if is_damage(error):
+                discard_index(self.folder)
             logger.warning("The search index is left for the next search to complete: %s", error)

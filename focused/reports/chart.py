@@ -1,11 +1,13 @@
-"""Line charts of shares against pages fetched, as the points and ticks that `templates/chart.html` draws."""
+"""The geometry of every chart, as SVG coordinates: harvest curves and the pie of search results."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 POINTS = 200  # of a curve, at most
+OUTER, INNER = 100, 58  # the pie's radii
 
 
 @dataclass
@@ -31,3 +33,30 @@ def chart_of(curves: Mapping[str, Sequence[float]]) -> Chart:
         places = sorted({*range(0, len(shares), max(len(shares) // POINTS, 1)), len(shares) - 1} - {-1})
         points[name] = " ".join(f"{100 * (n + 1) / pages:.2f},{100 - 100 * shares[n]:.2f}" for n in places)
     return Chart(points, [(100 * count / pages, count) for count in range(0, pages + 1, step)])
+
+
+class Slice(NamedTuple):
+    name: str
+    size: int
+    share: float
+    path: str  # empty if there is nothing to draw
+
+
+def pie(counts: Mapping[str, int]) -> list[Slice]:
+    slices, start, total = [], 0.0, sum(counts.values()) or 1
+    for name, count in counts.items():
+        slices.append(Slice(name, count, count / total, _sector(start, start + count / total) if count else ""))
+        start += count / total
+    return slices
+
+
+def _sector(start: float, end: float) -> str:
+    """Each arc is drawn in two halves, as SVG cannot draw a whole circle in one."""
+    middle = (start + end) / 2
+    outer = "".join(f"A{OUTER} {OUTER} 0 0 1 {_point(turn, OUTER)}" for turn in (middle, end))
+    inner = "".join(f"A{INNER} {INNER} 0 0 0 {_point(turn, INNER)}" for turn in (middle, start))
+    return f"M{_point(start, OUTER)}{outer}{'M' if end - start == 1 else 'L'}{_point(end, INNER)}{inner}Z"
+
+
+def _point(turn: float, radius: float) -> str:
+    return f"{radius * math.sin(turn * math.tau):.2f} {-radius * math.cos(turn * math.tau):.2f}"

@@ -1,1 +1,1 @@
-"""Asking crawls things: the index, queries, live search, professions, the query log and accounts."""
+"""Search over crawls and the web: queries, ranking, professions, the query log and accounts."""

@@ -13,8 +13,8 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from focused.core.errors import Mistake
 from focused.search.log import QueryLog
-from focused.search.people import People
 from focused.search.professions import profession_of
+from focused.search.users import UserDatabase
 
 SCRYPT = "scrypt:65536:8:2"  # 64 MiB for each check
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 1024
@@ -32,13 +32,13 @@ class User:
 
     @property
     def asker(self) -> str:
-        """Whose query log is theirs."""
+        """The name under which their query log is stored."""
         return f"user {self.id}"
 
 
 class Accounts:
-    def __init__(self, people: People) -> None:
-        self._people = people
+    def __init__(self, user_db: UserDatabase) -> None:
+        self._users = user_db
 
     def add(self, name: str, password: str, profession: str = "", owner: bool = False) -> User:
         name, profession = unicodedata.normalize("NFC", " ".join(name.split())), _checked_profession(profession)
@@ -46,7 +46,7 @@ class Accounts:
             raise Mistake(f"a name needs 1 to {LONGEST_NAME} letters, digits, spaces or marks such as . @ -")
         row = (name_key(name), name, _hashed(password), profession, owner)
         try:
-            with self._people.open(write=True) as db:
+            with self._users.open(write=True) as db:
                 number = db.execute("INSERT INTO users VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         except sqlite3.IntegrityError:
             raise Mistake(f"the name {name} is taken") from None
@@ -54,56 +54,56 @@ class Accounts:
         return User(number, name, profession, owner)
 
     def appoint_owner(self, name: str, password: str) -> None:
-        """A new user or a known one, whose password is replaced. There is one owner."""
+        """Makes this user the only owner, with this password. An unknown name gets a new account."""
         if user := next((user for user in self.users() if name_key(user.name) == name_key(name)), None):
             self.set_password(user, password)
         user = user or self.add(name, password)
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("UPDATE users SET owner = (id = ?)", (user.id,))
 
     def users(self) -> list[User]:
-        with self._people.open() as db:
+        with self._users.open() as db:
             return [User(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM users ORDER BY owner DESC, key")]
 
     def verify(self, name: str, password: str) -> User | None:
-        """It takes as long for an unknown name, so that its time does not tell which names exist."""
-        with self._people.open() as db:
+        """An unknown name takes as long as a known one, so timing does not reveal which names exist."""
+        with self._users.open() as db:
             row = db.execute(f"SELECT password, {_COLUMNS} FROM users WHERE key = ?", (name_key(name),)).fetchone()
         is_right = check_password_hash(row[0] if row else _nobodys_hash(), unicodedata.normalize("NFKC", password))
         return User(*row[1:]) if row and is_right else None
 
     def set_profession(self, user: User, profession: str) -> None:
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("UPDATE users SET profession = ? WHERE id = ?", (_checked_profession(profession), user.id))
 
     def set_password(self, user: User, password: str) -> None:
-        """This ends all their sessions."""
+        """Also ends all the user's sessions."""
         hashed = _hashed(password)
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("UPDATE users SET password = ? WHERE id = ?", (hashed, user.id))
             db.execute("DELETE FROM sessions WHERE user = ?", (user.id,))
 
     def remove(self, user: User) -> None:
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("DELETE FROM users WHERE id = ?", (user.id,))
             db.execute("DELETE FROM sessions WHERE user = ?", (user.id,))
-        QueryLog(self._people, user.asker).erase()
+        QueryLog(self._users, user.asker).erase()
 
     def begin_session(self, user: User) -> str:
         token, now = secrets.token_urlsafe(), time.time()
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("DELETE FROM sessions WHERE expires < ?", (now,))
             db.execute("INSERT INTO sessions VALUES (?, ?, ?)", (digest(token), user.id, now + SESSION_SECONDS))
         return token
 
     def user_of(self, token: str) -> User | None:
         query = f"SELECT {_COLUMNS} FROM sessions JOIN users ON user = users.id WHERE digest = ? AND expires > ?"
-        with self._people.open() as db:
+        with self._users.open() as db:
             row = db.execute(query, (digest(token), time.time())).fetchone()
         return User(*row) if row else None
 
     def end_session(self, token: str) -> None:
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("DELETE FROM sessions WHERE digest = ?", (digest(token),))
 
 

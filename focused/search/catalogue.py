@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.search.results import Facets, Filters, Groups, type_name
+from focused.reports.filters import Filters, Groups, type_name
+from focused.search.results import Facets
 
 Ids = NDArray[np.int64]
 
 
 class Column:
-    """A value for each page id, as a number. 0 stands for an id that has no page."""
+    """A dictionary-encoded column, indexed by page id. Code 0 marks an id that has no page."""
 
     def __init__(self) -> None:
         self.numbers: dict[str, int] = {}
@@ -34,13 +35,13 @@ class Column:
 
 class Catalogue:
     def __init__(self, changes: int) -> None:
-        self.changes = changes  # of the index when this was begun; after another, it is out of date
+        self.changes = changes  # the index's change counter; once that moves on, the catalogue is stale
         self.hosts, self.countries, self.types, self.days = Column(), Column(), Column(), Column()
         self.keys: Ids = np.zeros(1, np.int64)  # of each page's URL
         self.size = 0
 
     def extend(self, db: sqlite3.Connection) -> None:
-        """Take up the pages that were added since."""
+        """Loads the pages that were indexed since the last call."""
         query = "SELECT id, key, host, country, type, day FROM pages WHERE id >= ? ORDER BY id"
         if rows := db.execute(query, (len(self.hosts.of_page),)).fetchall():
             ids, keys, hosts, countries, types, days = zip(*rows, strict=True)
@@ -48,20 +49,20 @@ class Catalogue:
             self.keys[list(ids)] = keys
             self.hosts.extend(ids, hosts)
             self.countries.extend(ids, countries)
-            self.types.extend(ids, [*map(type_name, types)])
+            self.types.extend(ids, types)
             self.days.extend(ids, days)
             self.size += len(rows)
 
     def present(self, ids: Ids) -> Ids:
-        """Those whose page has not been replaced or removed."""
+        """The ids whose page has not been replaced or removed."""
         ids = ids[ids < len(self.hosts.of_page)]
         return ids[self.hosts.of_page[ids] > 0]
 
     def filter(self, ids: Ids, filters: Filters, groups: Groups) -> Ids:
         if filters.country:
-            ids = self.countries.where(ids, lambda country: country == filters.country)
+            ids = self.countries.where(ids, filters.admits_country)
         if filters.type:
-            ids = self.types.where(ids, lambda name: name == filters.type)
+            ids = self.types.where(ids, filters.admits_type)
         if filters.site or filters.source:
             ids = self.hosts.where(ids, lambda host: filters.admits_host(host, groups))
         if filters.since or filters.until:
@@ -69,11 +70,14 @@ class Catalogue:
         return ids
 
     def facets(self, ids: Ids) -> Facets:
-        return Facets(self.hosts.count(ids), self.countries.count(ids), self.types.count(ids))
+        types: Counter[str] = Counter()
+        for content_type, count in self.types.count(ids).items():
+            types[type_name(content_type)] += count
+        return Facets(self.hosts.count(ids), self.countries.count(ids), types)
 
 
 class Counts:
-    """A query's matches in one index after another. A page that several crawls kept counts once."""
+    """Sums a query's matches over several indexes. A page that several crawls kept counts once."""
 
     def __init__(self) -> None:
         self.facets = Facets()  # of all matches, whatever the filters

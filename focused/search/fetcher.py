@@ -1,55 +1,40 @@
 """Fetches a live search's links through a crawl in a child process, `fetcher_main.py`, so all its rules apply."""
 
-import contextlib
 import json
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from focused.core.config import Config
-from focused.crawl.child import child_command, fetching_settings
-from focused.reports.why import Explanation, explain
-from focused.storage.index.indexer import page_of
+from focused.core.reasons import Reason
+from focused.crawl.child import ChildCrawl, seeds_only_settings
+from focused.reports.why import explain
 from focused.storage.reader import CrawlFolder
 
 
 class Fetcher:
-    """It serves one search. It starts at once and then waits, so it may be made well ahead."""
+    """Serves one search. Its process starts at once and waits for links, so it can be made in advance."""
 
     def __init__(self, config: Config) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="focused-", ignore_cleanup_errors=True)
-        # In a session of its own, Ctrl-C reaches only this process, which then ends the child.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "focused.search.fetcher_main"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=child_command()[1],
-            start_new_session=True,
-        )
-        self.send([self._scratch.name, fetching_settings(config)])
+        self.child = ChildCrawl("focused.search.fetcher_main", [self._scratch.name, seeds_only_settings(config)])
 
-    def send(self, message: list[Any]) -> None:
-        """Links with their scores. An empty list says that no more will come."""
-        assert self.process.stdin
-        with contextlib.suppress(BrokenPipeError, ValueError):  # it has been ended
-            self.process.stdin.write(json.dumps(message).encode() + b"\n")
-            self.process.stdin.flush()
+    def fetch(self, links: list[tuple[str, float]]) -> None:
+        """Queues URLs with their scores. An empty list says that no more will come."""
+        self.child.send(json.dumps(links))
 
     def pages(self) -> Iterator[dict[str, Any]]:
-        """As they come. A page's `anchor` is the link that led to it."""
-        assert self.process.stdout
-        yield from filter(None, map(page_of, self.process.stdout))
-        self.process.wait()
+        """The pages as they arrive. A page's `anchor` is the URL that was asked for."""
+        yield from (json.loads(line) for line in self.child.lines() if line.endswith("\n"))
+        self.child.process.wait()
 
-    def explain(self, urls: list[str]) -> Iterator[Explanation]:
-        """What came of each link, at the end of its redirects."""
-        with CrawlFolder(Path(self._scratch.name)) as crawl:
-            yield from (explain(crawl, crawl.final_url(url)) for url in urls)
+    def failures(self, urls: list[str]) -> dict[str, Reason | None]:
+        """Why each link gave no page, or None if its turn never came. Links that lead to a kept page are left out."""
+        with CrawlFolder(self._scratch.name) as crawl:
+            outcomes = {url: explain(crawl, crawl.final_url(url)) for url in urls}
+            fetched = {url for url in urls if crawl.last_fetch(crawl.final_url(url))}
+        return {url: outcome.reason for url, outcome in outcomes.items() if outcome.reason or url not in fetched}
 
     def close(self) -> None:
-        with contextlib.suppress(BrokenPipeError), self.process:
-            self.process.kill()
+        self.child.close(grace=0)
         self._scratch.cleanup()

@@ -5,10 +5,9 @@ It reads lines of JSON: its folder and settings, and then lists of scored links,
 
 import asyncio
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess
@@ -18,7 +17,7 @@ from scrapy.settings import Settings
 from focused.addon import COMPONENTS, wire
 from focused.core.config import read_config
 from focused.core.entry import Entry
-from focused.crawl.child import SEEDS_ONLY
+from focused.crawl.child import SEEDS_ONLY, connect_to_parent
 from focused.crawl.loop import Crawl
 from focused.crawl.setup import assemble, rules_for
 from focused.items import PageItem
@@ -30,7 +29,6 @@ from focused.storage.writer import Store, json_line
 
 MOST_PAGES = 100_000
 OWN_SETTINGS = {
-    **SEEDS_ONLY,
     "FOCUSED_KEEP_THRESHOLD": 0,  # the search ranks them
     "FOCUSED_PATIENCE": 0,  # while the high queue's hosts cool, the low queue's are served
     "FOCUSED_WARC": "none",
@@ -43,30 +41,28 @@ OWN_SETTINGS = {
 
 class LiveSpider(FocusedSpider):
     name = "live"
+    from_parent: TextIO
+    to_parent: TextIO
 
     def parse(self, response: Response, **kwargs: Any) -> None:
-        sys.stdout.buffer.write(json_line(asdict(PageItem.of(response.meta["fetch"]))))
-        sys.stdout.buffer.flush()
-
-
-def read_entries() -> list[Entry]:
-    """The anchor stays with a link through its redirects, and tells which one a page answers."""
-    return [Entry(url, score, anchor=url) for url, score in json.loads(sys.stdin.readline() or "[]")]
+        self.to_parent.write(json_line(asdict(PageItem.of(response.meta["fetch"]))).decode())
 
 
 def listen(spider: LiveSpider) -> None:
-    """As an errand, this keeps the crawl from ending while more links may come."""
+    """As a background task, this keeps the crawl from ending while more links may come."""
 
     async def take_more() -> None:
-        while entries := await asyncio.to_thread(read_entries):
-            spider.crawl.intake.add(entries)
+        while links := json.loads(await asyncio.to_thread(spider.from_parent.readline) or "[]"):
+            # The anchor stays with a link through its redirects, and tells which link a page answers.
+            spider.crawl.intake.add([Entry(url, score, anchor=url) for url, score in links])
             spider.crawl.wake()
 
     spider.crawl.tasks.start(take_more())
 
 
 def main() -> None:
-    folder, given = json.loads(sys.stdin.readline())
+    from_parent, to_parent = connect_to_parent()
+    folder, given = json.loads(from_parent.readline())
     settings = Settings()
     settings.setdict({**given, **OWN_SETTINGS}, "cmdline")
     wire(settings)
@@ -78,7 +74,7 @@ def main() -> None:
     crawl: Crawl = assemble(job, topic, SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, read_config(settings))
     crawler = process.create_crawler(LiveSpider)
     crawler.signals.connect(listen, signals.spider_opened)
-    process.crawl(crawler, crawl=crawl)
+    process.crawl(crawler, crawl=crawl, from_parent=from_parent, to_parent=to_parent)
     process.start()
 
 

@@ -14,7 +14,7 @@ from focused.search.query import Query, Term, foreign_stem
 from focused.storage.index.text import unspaced_characters
 
 SNIPPET = 240  # characters
-LEAD_IN = 100  # of them may come before the first match, to begin with a sentence
+LEAD_IN = 100  # characters that may precede the first match, so that the snippet starts with a sentence
 MAX_READ = 1_000_000  # characters of a text
 MAX_MATCHES = 100  # of a term; more would change neither a snippet nor a rank
 
@@ -34,7 +34,7 @@ class Match(NamedTuple):
 
 class Highlighter:
     def __init__(self, query: Query) -> None:
-        self._stemmer = Stemmer.Stemmer("porter")  # as the index
+        self._stemmer = Stemmer.Stemmer("porter")  # the stemmer that the index uses
         self._terms = query.terms
         self._patterns = [regex.compile(self._pattern(term), regex.IGNORECASE) for term in query.terms]
 

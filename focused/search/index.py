@@ -1,7 +1,8 @@
-"""Asking one crawl's index: which pages match, and which are best by BM25."""
+"""Queries one crawl's index for the matching pages and their BM25 scores."""
 
 import json
 import math
+import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,55 +12,60 @@ from typing import Any
 
 import numpy as np
 
+from focused.core.errors import Failure
+from focused.reports.filters import Filters, Groups
 from focused.search.catalogue import Catalogue, Counts, Ids
 from focused.search.query import Query, term_expression
-from focused.search.results import Filters, Groups
 from focused.storage.index.database import transaction
-from focused.storage.index.indexer import INDEX, Indexer, digest_of, open_index, page_of
+from focused.storage.index.indexer import INDEX, Indexer, digest_of, discard_index, is_damage, open_index, page_of
 from focused.storage.writer import PAGES
 
 TITLE_WEIGHT = 8.0  # a word in the title counts as so many in the text
 MOST_RANKED = 2000  # FTS5 takes microseconds to score a page, so of more matches only the likeliest are scored
 MOST_FAVOURED = 100
-K1 = 1.2  # FTS5's
+K1 = 1.2  # BM25's term-frequency saturation, as FTS5 fixes it
 
 
 @dataclass
 class Matches:
     scores: dict[int, float]  # by page id, the best first
-    favoured: list[int]  # those of them whose title and lead have most of the favoured words
+    favoured: list[int]  # the matches whose title and lead have most of a profession's words
+
+
+class IndexReset(Failure):
+    """The index proved damaged, and is now empty. It must catch up before it is asked again."""
 
 
 class Index:
-    """Any thread may ask it."""
+    """Thread-safe."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._open()
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._db.close()
 
     def catch_up(self) -> Iterator[int]:
-        """Index what is new, in steps. Before each, yields how many bytes are left."""
-        with self._turn:
+        """Indexes new pages in batches, and yields the bytes left before each."""
+        with self._using():
             if self._inode() != self._opened:  # it was discarded, or the whole folder was made anew
                 self._db.close()
                 self._open()
             yield from self._indexer.steps()
 
     def stamp(self) -> str:
-        """Differs whenever the indexed pages do."""
-        with self._turn:
-            done = self._indexer.progress()
+        """A string that changes whenever the indexed pages do."""
+        with self._using():
+            done = self._indexer.checkpoint()
         return f"{self.folder.name} {done.rewrites} {done.length} {done.last_digest}"
 
     def search(
         self, query: Query, filters: Filters, groups: Groups, any_term: bool, favour: Sequence[str], counts: Counts
     ) -> Matches:
-        """The best matches. All of them are added to `counts`."""
+        """Scores the best matches, and adds all matches to `counts`."""
         expression = query.expression(any_term)
         with self._reading() as catalogue:
             found = catalogue.present(self._ids("words", expression))
@@ -70,7 +76,7 @@ class Index:
             return Matches(self._scores(expression, chosen), favoured)
 
     def ceiling(self, query: Query) -> float:
-        """The score that no page can reach. As a share of it, the scores of different indexes can be compared."""
+        """The upper bound of BM25 for this query. Dividing by it makes the scores of different indexes comparable."""
         with self._reading() as catalogue:
             count = "SELECT count(*) FROM words WHERE words MATCH ?"
             counts = [self._db.execute(count, (term_expression(term),)).fetchone()[0] for term in query.terms]
@@ -78,15 +84,15 @@ class Index:
         return (K1 + 1) * sum(max(math.log(value), 1e-6) for value in odds)
 
     def keys(self, ids: Sequence[int]) -> dict[int, int]:
-        """The keys of their URLs."""
+        """The URL key of each page, by id."""
         query = "SELECT id, key FROM pages WHERE id IN (SELECT value FROM json_each(?))"
-        with self._turn:
+        with self._using():
             return dict(self._db.execute(query, (json.dumps(ids),)))
 
     def pages(self, ids: Sequence[int]) -> dict[int, dict[str, Any]]:
-        """Their lines of pages.jsonl, less any that a rewrite has moved this very moment."""
+        """Each page's line of pages.jsonl, by id. Lines that a concurrent rewrite has moved are left out."""
         query = "SELECT id, start, size, digest FROM pages WHERE id IN (SELECT value FROM json_each(?))"
-        with self._turn:
+        with self._using():
             rows = self._db.execute(query, (json.dumps(ids),)).fetchall()
         pages = {}
         with (self.folder / PAGES).open("rb") as file:
@@ -98,7 +104,7 @@ class Index:
 
     def _open(self) -> None:
         self._db = open_index(self.folder)
-        self._db.execute("PRAGMA mmap_size = 2000000000")  # not in a crawl, whose memory must level off
+        self._db.execute("PRAGMA mmap_size = 2000000000")  # a crawl does without this, to bound its memory
         self._indexer, self._catalogue, self._opened = Indexer(self.folder, self._db), Catalogue(-1), self._inode()
 
     def _inode(self) -> int | None:
@@ -106,9 +112,22 @@ class Index:
         return path.stat().st_ino if path.exists() else None
 
     @contextmanager
+    def _using(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.DatabaseError as error:
+                if not is_damage(error):
+                    raise
+                self._db.close()
+                discard_index(self.folder)
+                self._open()
+                raise IndexReset(f"the search index of {self.folder} cannot be built: {error}") from None
+
+    @contextmanager
     def _reading(self) -> Iterator[Catalogue]:
-        with self._turn, transaction(self._db, write=False):
-            if (changes := self._indexer.progress().changes) != self._catalogue.changes:
+        with self._using(), transaction(self._db, write=False):
+            if (changes := self._indexer.checkpoint().changes) != self._catalogue.changes:
                 self._catalogue = Catalogue(changes)
             self._catalogue.extend(self._db)
             yield self._catalogue
@@ -132,11 +151,11 @@ class Index:
 
     def _likeliest(self, query: Query, ids: Ids) -> Ids:
         """Pages with the query's terms in their titles come first, then those with them in their leads."""
-        promise = np.zeros(len(ids))
+        priority = np.zeros(len(ids))
         for term in map(term_expression, query.terms):
             in_title, in_head = (np.isin(ids, self._ids("heads", text)) for text in (f"title: {term}", term))
-            promise += (2 * in_title + in_head) / math.log(2 + in_head.sum())  # a rare term says more
-        grades = (promise * (255 / (promise.max() or 1))).astype(np.uint8)  # bytes sort in linear time
+            priority += (2 * in_title + in_head) / math.log(2 + in_head.sum())  # as with IDF, a rare term weighs more
+        grades = (priority * (255 / (priority.max() or 1))).astype(np.uint8)  # bytes sort in linear time
         return ids[np.argsort(~grades, kind="stable")[:MOST_RANKED]]
 
     def _favoured(self, ids: Ids, words: Sequence[str]) -> list[int]:

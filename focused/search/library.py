@@ -1,4 +1,4 @@
-"""Searching one crawl or many: each index gives its best pages, and these are ranked together."""
+"""Federated search: each crawl's index gives its best pages, and these are ranked together."""
 
 import logging
 import sqlite3
@@ -12,24 +12,25 @@ from typing import Any, NamedTuple
 
 from focused.core.config import Config
 from focused.core.errors import Mistake
+from focused.reports.filters import Filters, type_name
 from focused.search.catalogue import Counts
 from focused.search.highlight import Highlighter
-from focused.search.index import Index
+from focused.search.index import Index, IndexReset
 from focused.search.professions import Profession
 from focused.search.query import Query
-from focused.search.ranking import RERANKED, Candidate, Ranker
-from focused.search.results import Answer, Filters, Hit, type_name
+from focused.search.ranking import RERANKED, RankedText, Reranker
+from focused.search.results import Hit, ResultPage
 from focused.storage.index.indexer import facts_of
 
 logger = logging.getLogger(__name__)
 
 MAX_RESULTS = 1000  # that can be paged through
-PERSONAL_POOL = 100  # of the best pages by BM25 are weighed for a profession, besides those that have its words
-WORTH_A_WARNING = 100 << 20  # bytes to index, which take a few seconds
+PERSONAL_POOL = 100  # the best pages by BM25 that are reranked for a profession, besides those with its words
+LARGE_BACKLOG = 100 << 20  # bytes to index; this many take a few seconds, so the user is told
 
 
 @dataclass(frozen=True)
-class Question:
+class SearchRequest:
     query: Query
     profession: Profession | None = None
     filters: Filters = Filters()  # noqa: RUF009 - it is frozen
@@ -54,7 +55,7 @@ class Found(NamedTuple):
 
 class Library:
     def __init__(self, config: Config) -> None:
-        self.groups, self.ranker = config.source_groups, Ranker(config)
+        self.groups, self.ranker = config.source_groups, Reranker(config)
         self._indexes: dict[Path, Index] = {}
         self._left_out: set[Path] = set()
         self._opening = threading.Lock()
@@ -63,16 +64,19 @@ class Library:
         for index in self._indexes.values():
             index.close()
 
-    def indexes(self, folders: Sequence[Path], patience: float = float("inf")) -> tuple[list[Index], bool]:
-        """Brought up to date for at most `patience` seconds, and whether that was enough."""
-        indexes, complete, deadline = [], True, time.monotonic() + patience
+    def indexes(self, folders: Sequence[Path], time_limit: float = float("inf")) -> tuple[list[Index], bool]:
+        """The folders' indexes, updated for at most `time_limit` seconds, and whether all are now current."""
+        indexes, complete, deadline = [], True, time.monotonic() + time_limit
         for folder in folders:
             try:
                 with self._opening:
                     index = self._indexes[folder] = self._indexes.get(folder) or Index(folder)
-                complete &= _catch_up(index, deadline)
+                try:
+                    complete &= _catch_up(index, deadline)
+                except IndexReset:
+                    complete &= _catch_up(index, deadline)
                 indexes.append(index)
-            except (Mistake, OSError, sqlite3.Error) as error:
+            except (Mistake, IndexReset, OSError, sqlite3.Error) as error:
                 if len(folders) == 1:
                     raise
                 if folder not in self._left_out:
@@ -80,7 +84,16 @@ class Library:
                     logger.warning("The search leaves out %s: %s", folder, error)
         return indexes, complete
 
-    def search(self, question: Question, indexes: Sequence[Index]) -> Answer:
+    def search(self, question: SearchRequest, indexes: Sequence[Index]) -> ResultPage:
+        """An index that proves damaged is rebuilt, and the search starts over."""
+        for _ in indexes:
+            try:
+                return self._search(question, indexes)
+            except IndexReset:
+                self.indexes([index.folder for index in indexes])
+        return self._search(question, indexes)
+
+    def _search(self, question: SearchRequest, indexes: Sequence[Index]) -> ResultPage:
         query, profession = question.query, question.profession
         found: list[Found] = []
         favoured: set[tuple[Index, int]] = set()
@@ -99,13 +112,13 @@ class Library:
         hits = [
             hit_of(page, highlighter, item.score, item.source.folder.name) for item, page in _with_pages(shown).items()
         ]
-        return Answer.of(hits, counts.total, counts.facets, self.groups)
+        return ResultPage.of(hits, counts.total, counts.facets, self.groups)
 
-    def _reranked(self, question: Question, found: list[Found], favoured: set[tuple[Index, int]]) -> list[Found]:
+    def _reranked(self, question: SearchRequest, found: list[Found], favoured: set[tuple[Index, int]]) -> list[Found]:
         """The same pages are reranked for every page of results, so paging neither repeats nor skips one."""
         size = PERSONAL_POOL if question.profession else RERANKED if self.ranker.encoder else 0
         pool = _with_pages([item for at, item in enumerate(found) if at < size or item[1:] in favoured])
-        candidates = [Candidate(p["title"], p["text"], p.get("language"), item.score) for item, p in pool.items()]
+        candidates = [RankedText(p["title"], p["text"], p.get("language"), item.score) for item, p in pool.items()]
         scores = self.ranker.rerank(question.query.text, candidates, question.profession)
         first = [item._replace(score=score) for item, score in zip(pool, scores, strict=True)]
         rest = [item for item in found[: question.window.stop] if item not in pool]
@@ -125,7 +138,7 @@ def _catch_up(index: Index, deadline: float) -> bool:
     for step, left in enumerate(index.catch_up()):
         if step and time.monotonic() > deadline:
             return False
-        if not step and left > WORTH_A_WARNING and deadline == float("inf"):
+        if not step and left > LARGE_BACKLOG and deadline == float("inf"):
             logger.warning("Indexing %s MB of pages in %s first", f"{left >> 20:,}", index.folder)
     return True
 

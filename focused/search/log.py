@@ -9,8 +9,8 @@ from typing import NamedTuple
 import orjson
 import regex
 
-from focused.search.people import People
-from focused.search.results import Answer
+from focused.search.results import ResultPage
+from focused.search.users import UserDatabase
 from focused.storage.index.text import fold, tidy
 
 MAX_QUERIES = 10_000  # of one asker; the longest unused go first
@@ -19,10 +19,10 @@ TOP_RESULTS = 2  # shown with each
 
 
 @dataclass
-class Entry:
+class LoggedQuery:
     text: str
     web: bool
-    crawl: str  # the one that was searched, if not all
+    crawl: str  # the crawl that was searched; empty for all
     personal: bool
     total: int
     top: list[tuple[str, str]]  # titles and URLs
@@ -31,29 +31,29 @@ class Entry:
 
 
 class Logged(NamedTuple):
-    answer: Answer
+    answer: ResultPage
     answered_at: float
 
 
 class QueryLog:
-    def __init__(self, people: People, asker: str) -> None:
-        self._people, self.asker = people, asker
+    def __init__(self, user_db: UserDatabase, asker: str) -> None:
+        self._users, self.asker = user_db, asker
 
     @property
     def enabled(self) -> bool:
-        with self._people.open() as db:
+        with self._users.open() as db:
             return not db.execute("SELECT 1 FROM unlogged WHERE asker = ?", (self.asker,)).fetchone()
 
     def switch(self, on: bool) -> None:
-        """While it is off, it neither records, answers nor suggests. What it holds stays until it is erased."""
-        with self._people.open(write=True) as db:
+        """A log that is off records, answers and suggests nothing. Its entries stay until they are erased."""
+        with self._users.open(write=True) as db:
             change = "DELETE FROM unlogged WHERE asker = ?" if on else "INSERT OR IGNORE INTO unlogged VALUES (?)"
             db.execute(change, (self.asker,))
 
-    def record(self, key: str, stamp: str, entry: Entry, answer: Answer) -> None:
+    def record(self, key: str, stamp: str, entry: LoggedQuery, answer: ResultPage) -> None:
         if not self.enabled:
             return
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("DELETE FROM queries WHERE asker = ? AND key = ?", (self.asker, key))
             row = (self.asker, key, time.time(), _searchable(entry.text), json.dumps(asdict(entry)))
             number = db.execute("INSERT INTO queries VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
@@ -65,37 +65,37 @@ class QueryLog:
         """An earlier answer, if it was given for the same state of the crawls."""
         if not self.enabled:
             return None
-        with self._people.open() as db:
+        with self._users.open() as db:
             query = (
                 "SELECT id, entry, answer FROM queries JOIN answers USING (id) WHERE (asker, key, stamp) = (?, ?, ?)"
             )
             row = db.execute(query, (self.asker, key, stamp)).fetchone()
         if not row:
             return None
-        with self._people.open(write=True) as db:
+        with self._users.open(write=True) as db:
             db.execute("UPDATE queries SET asked_at = ? WHERE id = ? AND asker = ?", (time.time(), row[0], self.asker))
-        return Logged(Answer.from_json(orjson.loads(row[2])), json.loads(row[1])["answered_at"])
+        return Logged(ResultPage.from_json(orjson.loads(row[2])), json.loads(row[1])["answered_at"])
 
-    def suggestions(self, typed: str) -> list[Entry]:
-        distinct: dict[tuple[str, bool], Entry] = {}
+    def suggestions(self, typed: str) -> list[LoggedQuery]:
+        distinct: dict[tuple[str, bool], LoggedQuery] = {}
         for entry in self.entries(typed, limit=4 * SUGGESTIONS) if self.enabled else ():
             distinct.setdefault((entry.text.casefold(), entry.web), entry)
         return list(distinct.values())[:SUGGESTIONS]
 
-    def entries(self, typed: str = "", limit: int = 50, skip: int = 0) -> list[Entry]:
+    def entries(self, typed: str = "", limit: int = 50, skip: int = 0) -> list[LoggedQuery]:
         """The latest queries in which each typed word begins a word."""
         words = [f" {word}" for word in _searchable(typed[:200]).split()]
         narrowing = " AND instr(folded, ?)" * len(words)
-        with self._people.open() as db:
+        with self._users.open() as db:
             rows = db.execute(
                 f"SELECT id, entry FROM queries WHERE asker = ?{narrowing} ORDER BY asked_at DESC LIMIT ? OFFSET ?",
                 (self.asker, *words, limit, skip),
             )
-            return [Entry(**json.loads(entry) | {"id": number}) for number, entry in rows]
+            return [LoggedQuery(**json.loads(entry) | {"id": number}) for number, entry in rows]
 
     def erase(self, number: int | None = None) -> int:
-        """One query or all. Returns how many there were."""
-        with self._people.open(write=True) as db:
+        """Erases one query, or all, and returns how many were erased."""
+        with self._users.open(write=True) as db:
             query = "DELETE FROM queries WHERE asker = ?1 AND (?2 IS NULL OR id = ?2)"
             return db.execute(query, (self.asker, number)).rowcount
 

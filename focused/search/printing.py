@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 
 from focused.core.terminal import printable
-from focused.search.engine import Reply
-from focused.search.library import MAX_RESULTS, Question
+from focused.search.engine import SearchResponse
+from focused.search.library import MAX_RESULTS, SearchRequest
 from focused.search.results import Hit
 
 BOLD, DIM, PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
@@ -22,7 +22,7 @@ def age(then: float) -> str:
     return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
 
 
-def reply_lines(question: Question, reply: Reply, width: int, styled: bool) -> Iterator[str]:
+def reply_lines(question: SearchRequest, reply: SearchResponse, width: int, styled: bool) -> Iterator[str]:
     answer = reply.answer
     for number, hit in enumerate(answer.hits, question.window.start + 1):
         yield from _hit_lines(number, hit, width, styled)

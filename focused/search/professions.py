@@ -10,7 +10,7 @@ from focused.core.words import stems, tokens
 from focused.storage.index.text import tidy
 
 MAX_CHARACTERS = 300
-HINT_WORDS = 2  # of the user's own words go into a provider's query; more would leave it no results
+HINT_WORDS = 2  # how many of the user's own words go into a provider's query; more would find nothing
 _FILLER = frozenset(stems("work job study student professional specialist expert senior junior retired mostly"))
 
 
@@ -18,7 +18,7 @@ _FILLER = frozenset(stems("work job study student professional specialist expert
 class Profession:
     name: str
     hint: str  # added to the queries that go to a search provider
-    words: tuple[str, ...]  # what its pages speak of
+    words: tuple[str, ...]  # the vocabulary of its field
 
 
 def profession_names() -> list[str]:
@@ -43,7 +43,7 @@ def profession_of(text: str) -> Profession:
 
 
 def _names_in(text: str) -> list[tuple[str, Profession]]:
-    """The longest first."""
+    """The bundled professions that the text names, the longest name first."""
     return sorted((item for item in _bundled().items() if item[0] in _key(text)), key=lambda item: -len(item[0]))
 
 

@@ -58,7 +58,7 @@ class Query:
         return cls(text, _distinct(wanted or common), _distinct(excluded))
 
     def expression(self, any_term: bool = False) -> str:
-        """For FTS5's MATCH."""
+        """The query in the syntax of FTS5's MATCH."""
         wanted = (" OR " if any_term else " AND ").join(map(term_expression, self.terms))
         return f"({wanted}) NOT ({' OR '.join(map(term_expression, self.excluded))})" if self.excluded else wanted
 
@@ -78,7 +78,7 @@ def foreign_stem(word: str) -> str | None:
 
 
 def _pieces(word: str) -> Iterator[str]:
-    """Where no spaces show the words, each pair of characters stands in for one."""
+    """Scripts without spaces are searched by character bigrams."""
     characters = unspaced_characters(word)
     if len(characters) > 2:
         yield from map(str.__add__, characters, characters[1:])

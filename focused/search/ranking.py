@@ -1,4 +1,4 @@
-"""The second stage: a few pages that hold the query's words are ordered by meaning, and for a profession."""
+"""The second stage of ranking: the best matches are reordered by meaning, and for a profession."""
 
 import logging
 import math
@@ -28,20 +28,20 @@ PROFESSION_WEIGHT = 1.0
 
 
 @dataclass
-class Candidate:
+class RankedText:
     title: str
     text: str
     language: str | None
     score: float
 
 
-class Ranker:
-    """Any thread may use it. The encoder takes part where it has been downloaded; a search never fetches it."""
+class Reranker:
+    """Thread-safe. It uses the encoder only if that has been downloaded already."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
         self._vectors: LRUCache[tuple[bool, str], Vectors] = LRUCache(20_000)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     @cached_property
     def encoder(self) -> Encoder | None:
@@ -57,19 +57,19 @@ class Ranker:
 
     def warm_up(self) -> None:
         """Load the encoder ahead of the first search."""
-        self.rerank("ready", [Candidate("ready", "", None, 1)], None)
+        self.rerank("ready", [RankedText("ready", "", None, 1)], None)
 
     def rerank(
-        self, query: str, candidates: Sequence[Candidate], profession: Profession | None, hasty: bool = False
+        self, query: str, candidates: Sequence[RankedText], profession: Profession | None, words_only: bool = False
     ) -> list[float]:
-        """A new score for each, from 0 to 1. A `hasty` one does without the encoder."""
+        """A new score from 0 to 1 for each text. With `words_only`, the encoder is not used."""
         if not candidates:
             return []
         scores, most = _shares([candidate.score for candidate in candidates]), 1.0
-        with nullcontext() if hasty else self._turn:
-            by_meaning = not hasty and self._can_read(query, candidates)
+        with nullcontext() if words_only else self._lock:
+            by_meaning = not words_only and self._can_read(query, candidates)
             if profession:
-                # Under the root, being in the field counts for much, and being at its very centre for little more.
+                # The square root rewards being in the field at all more than being at its centre.
                 scores += PROFESSION_WEIGHT * np.sqrt(self._suitability(profession, candidates, by_meaning))
                 most += PROFESSION_WEIGHT
             if by_meaning:
@@ -79,13 +79,13 @@ class Ranker:
                 most += MEANING_WEIGHT
         return [float(score) for score in scores / most]
 
-    def _can_read(self, query: str, candidates: Sequence[Candidate]) -> bool:
+    def _can_read(self, query: str, candidates: Sequence[RankedText]) -> bool:
         if not self.encoder:
             return False
         english = sum(candidate.language in ("en", None) for candidate in candidates)
         return self.encoder.multilingual or (2 * english > len(candidates) and max(query) < "\u0370")
 
-    def _suitability(self, profession: Profession, candidates: Sequence[Candidate], by_meaning: bool) -> Vectors:
+    def _suitability(self, profession: Profession, candidates: Sequence[RankedText], by_meaning: bool) -> Vectors:
         openings = [f"{candidate.title}. {candidate.text[:OPENING]}" for candidate in candidates]
         description = " ".join(profession.words)
         wanted = set(stems(description))
@@ -111,6 +111,6 @@ class Ranker:
 
 
 def _shares(values: Sequence[float] | Vectors) -> Vectors:
-    """Each as a share of the largest."""
+    """The values divided by their maximum."""
     array = np.array(values, np.float32)
     return array / (array.max() or 1)

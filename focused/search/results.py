@@ -1,112 +1,16 @@
-"""What a search is asked, and what it gives: filters, hits, and where the matching pages come from."""
+"""What a search gives: hits, and the counts of its matches by source, country and type."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import date
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Self
 
-from focused.core.errors import Mistake, did_you_mean
-from focused.core.urls import canonical, host_of, is_under, site_of
+from focused.core.urls import host_of, site_of
+from focused.reports.filters import OTHER, Filters, Groups, source_of
 from focused.search.highlight import Marked
 
-OTHER = "other"
 SHOWN_SITES = 8
-TYPES = {
-    "html": ("text/html", "application/xhtml+xml"),
-    "pdf": ("application/pdf",),
-    "docx": ("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
-    "xlsx": ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",),
-    "xls": ("application/vnd.ms-excel",),
-    "csv": ("text/csv",),
-    "text": ("text/plain",),
-    "media": (),
-}
-_TYPE_NAMES = {content_type: name for name, content_types in TYPES.items() for content_type in content_types}
-
-Groups = Mapping[str, Sequence[str]]  # FOCUSED_SOURCE_GROUPS: a source's name, and its domains
-
-
-def type_name(content_type: str) -> str:
-    return _TYPE_NAMES.get(content_type, "media" if content_type else "")
-
-
-def is_on(host: str, domain: str) -> bool:
-    return host == domain or is_under(host.rpartition(":")[0] or host, domain)
-
-
-def source_of(host: str, groups: Groups) -> str:
-    return next((name for name, domains in groups.items() if any(is_on(host, d.lower()) for d in domains)), OTHER)
-
-
-@dataclass(frozen=True)
-class Filters:
-    """An empty one lets everything pass."""
-
-    country: str = ""
-    type: str = ""
-    site: str = ""
-    source: str = ""
-    since: str = ""  # days, or months or years, as in ISO 8601
-    until: str = ""
-
-    @classmethod
-    def parse(cls, given: Mapping[str, Any], groups: Groups) -> Self:
-        values = {name: text for name in asdict(cls()) if (text := str(given.get(name) or "").strip())}
-        for name, text in values.items():
-            match name:
-                case "country":
-                    from focused.documents.countries.names import country_codes
-
-                    values[name] = country_codes([text])[0]
-                case "type":
-                    kind = text.lower().lstrip(".")
-                    values[name] = _one_of(_TYPE_NAMES.get(kind, {"txt": "text"}.get(kind, kind)), [*TYPES], name)
-                case "source":
-                    values[name] = _one_of(text, [*groups, OTHER], name)
-                case "site":
-                    values[name] = _site(text)
-                case _:
-                    values[name] = _period(text, name)
-        return cls(**values)
-
-    def __bool__(self) -> bool:
-        return any(asdict(self).values())
-
-    def admits_host(self, host: str, groups: Groups) -> bool:
-        return (not self.site or is_on(host, self.site)) and (not self.source or source_of(host, groups) == self.source)
-
-    def admits_day(self, day: str) -> bool:
-        return not (self.since or self.until) or (bool(day) and self.since <= day <= f"{self.until}~")
-
-    def admits(self, hit: "Hit", groups: Groups) -> bool:
-        kinds = self.country in ("", hit.country) and self.type in ("", hit.type)
-        return kinds and self.admits_host(hit.host, groups) and self.admits_day(hit.day)
-
-
-def _one_of(text: str, names: list[str], what: str) -> str:
-    for name in names:
-        if name.casefold() == text.casefold():
-            return name
-    raise Mistake(f"unknown {what} {text[:80]!r}; {did_you_mean(text, names)}")
-
-
-def _site(text: str) -> str:
-    if url := canonical(text if "://" in text else f"http://{text.lstrip('*.')}"):
-        return host_of(url)
-    raise Mistake(f"the site {text[:80]!r} is no domain name")
-
-
-def _period(text: str, name: str) -> str:
-    if parts := re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", text):
-        try:
-            day = date(*(int(part or 1) for part in parts.groups()))
-            return day.isoformat()[: 1 + 3 * (parts.lastindex or 1)]
-        except ValueError:
-            pass
-    raise Mistake(f"{name} must be a date such as 2025-03-31, 2025-03 or 2025, not {text[:80]!r}")
+FILTER_NAMES = ("country", "type", "site", "source", "since", "until")
 
 
 @dataclass
@@ -125,6 +29,10 @@ class Hit:
     def host(self) -> str:
         return host_of(self.url)
 
+    def passes(self, filters: Filters, groups: Groups) -> bool:
+        kinds = filters.admits_country(self.country) and filters.admits_type(self.type)
+        return kinds and filters.admits_host(self.host, groups) and filters.admits_day(self.day)
+
 
 @dataclass
 class Facets:
@@ -141,7 +49,7 @@ class Facets:
 
 
 @dataclass
-class Answer:
+class ResultPage:
     hits: list[Hit]  # one page of them
     total: int
     sources: dict[str, int] = field(default_factory=dict)

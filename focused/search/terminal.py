@@ -7,10 +7,10 @@ from pathlib import Path
 
 from focused.core.errors import Failure, Mistake
 from focused.core.terminal import printable, say
-from focused.search.engine import Engine, Reply
-from focused.search.library import Question
+from focused.search.engine import SearchEngine, SearchResponse
+from focused.search.library import SearchRequest
 from focused.search.log import QueryLog
-from focused.search.people import People
+from focused.search.users import UserDatabase
 
 logger = logging.getLogger(__name__)
 
@@ -19,16 +19,21 @@ ASKER = "terminal"
 
 def terminal_log(root: Path) -> QueryLog | None:
     try:
-        return QueryLog(People(root), ASKER)
+        return QueryLog(UserDatabase(root), ASKER)
     except Mistake as mistake:
         logger.warning("This search is not logged: %s", mistake)
         return None
 
 
 def ask(
-    engine: Engine, question: Question, folders: Sequence[Path], log: QueryLog | None, web: bool | None, refresh: bool
-) -> tuple[Question, Reply]:
-    """With `web` undecided: the crawls, else the web, else pages with some of the words. Also says which was asked."""
+    engine: SearchEngine,
+    question: SearchRequest,
+    folders: Sequence[Path],
+    log: QueryLog | None,
+    web: bool | None,
+    refresh: bool,
+) -> tuple[SearchRequest, SearchResponse]:
+    """If `web` is None, tries the crawls, the web, and then any of the words. Returns the search that answered."""
     if web:
         return question, _from_web(engine, question, log, refresh)
     reply = engine.from_crawls(question, folders, log, refresh)
@@ -46,7 +51,7 @@ def ask(
     return loose, engine.from_crawls(loose, folders, None)
 
 
-def _from_web(engine: Engine, question: Question, log: QueryLog | None, refresh: bool) -> Reply:
+def _from_web(engine: SearchEngine, question: SearchRequest, log: QueryLog | None, refresh: bool) -> SearchResponse:
     if log and not refresh and (reply := engine.from_web_log(question, log)):
         return reply
     if not engine.can_search_web:

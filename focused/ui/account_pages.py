@@ -5,7 +5,6 @@ from werkzeug import Response
 
 from focused.core.errors import Mistake
 from focused.search.accounts import User, name_key
-from focused.search.printing import counted
 from focused.ui.guard import cookie, local_path, set_session
 from focused.ui.site import site, visitor
 
@@ -94,12 +93,8 @@ def _new_user() -> User:
 
 
 def _verified(name: str, password: str) -> User | None:
-    who = name_key(name), request.remote_addr or ""
-    if wait := site().attempts.begin(*who):
-        abort(429, f"Too many wrong passwords. Try again in {counted(-(-wait // 60), 'minute')}.", retry_after=wait)
-    if user := site().accounts.verify(name, password):
-        site().attempts.succeed(*who)
-    return user
+    address = request.remote_addr or ""
+    return site().attempts.check(name_key(name), address, lambda: site().accounts.verify(name, password))
 
 
 def _logged_in(user: User, target: str) -> Response:

@@ -3,17 +3,18 @@
 import sqlite3
 from urllib.parse import unquote
 
-from flask import Flask, g, render_template
-from werkzeug import Response
+from flask import Flask, g
 from werkzeug.exceptions import HTTPException
 
 from focused.core.errors import Failure, Mistake
 from focused.core.terminal import printable
 from focused.documents.countries.names import country_name
+from focused.reports.chart import pie
+from focused.reports.filters import OTHER
 from focused.search.printing import age, counted
 from focused.search.professions import profession_names
-from focused.search.results import OTHER
-from focused.ui import account_pages, charts, crawl_pages, guard, search_pages
+from focused.ui import account_pages, crawl_pages, guard, search_pages
+from focused.ui.errors import error_page
 from focused.ui.site import Site
 
 MAX_REQUEST = 1 << 20  # bytes
@@ -23,11 +24,12 @@ def create_app(site: Site) -> Flask:
     app = Flask(__package__ or __name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST, MAX_FORM_MEMORY_SIZE=MAX_REQUEST)
     app.extensions["focused"] = site
+    guard.protect_forms(app, site)
     for module in (guard, search_pages, account_pages, crawl_pages):
         app.register_blueprint(module.blueprint)
     app.context_processor(lambda: {"site": site, "me": g.get("visitor")})
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(charts=charts, professions=profession_names, OTHER=OTHER)
+    app.jinja_env.globals.update(pie=pie, professions=profession_names, OTHER=OTHER)
     app.jinja_env.filters.update(age=age, counted=counted, country=country_name, href=href, address=address)
     app.jinja_env.filters.update(number="{:,}".format, percent="{:.0%}".format, sentence=sentence)
     for kind in (HTTPException, Mistake, Failure, OSError, sqlite3.Error):
@@ -49,14 +51,3 @@ def address(url: str) -> str:
 def sentence(text: str) -> str:
     text = text[:1].upper() + text[1:]
     return text if text.endswith((".", "?", "!")) else f"{text}."
-
-
-def error_page(error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        status, title, message = error.code or 500, error.name, error.description or ""
-        headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
-    else:
-        status, title = (400, "That cannot be done") if isinstance(error, Mistake) else (503, "That did not work")
-        message, headers = str(error), []
-    page = render_template("error.html", title=title, message=message)
-    return Response(page, status, headers, "text/html")

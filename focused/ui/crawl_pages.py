@@ -10,15 +10,15 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from focused.core.errors import Mistake
-from focused.core.reasons import Reason
 from focused.core.seedlists import url_of
 from focused.core.values import number
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.taxonomy import Taxonomy
+from focused.reports.chart import chart_of, harvest_curve
 from focused.reports.why import explain
+from focused.storage.activity import Overview, latest_pages, read_activity, read_overview
 from focused.storage.marks import add_mark, read_marks
 from focused.storage.reader import CrawlFolder
-from focused.ui.activity import Overview, read_overview
 from focused.ui.guard import local_path
 from focused.ui.runner import SPIDERS
 from focused.ui.site import folder_named, site, visitor
@@ -57,12 +57,16 @@ def index() -> Response | tuple[str, int]:
 def watch(name: str) -> str:
     path, child, trainer = folder_named(name), site().runner.children.get(name), site().trainer
     alive, training = bool(child and child.alive), trainer.is_busy(path)  # first, so that no last change is missed
-    state = {"name": name, "child": child if alive else None, "error": child.complaint() if child else ""}
+    error = child and not child.stopped and child.error()
+    state = {"name": name, "child": child if alive else None, "error": str(error or "")}
     if not (crawl := _overview(path)):
         return render_template("starting.html", **state, poll=POLL // 2 * alive)
     with CrawlFolder(path) as folder:
-        figures, pages = site().activities.figures(folder), _pages(folder, NEW_PAGES)
-    classifier = {"training": training, "report": trainer.report(path), "trained": (path / FILE_NAME).exists()}
+        activity, pages = read_activity(folder), latest_pages(folder, NEW_PAGES)
+        figures = {"activity": activity, "reasons": folder.reasons().most_common(8)}
+    figures["curve"] = chart_of({"": harvest_curve(activity.kept)}).curves[""]
+    report, obstacle = trainer.outcome(path)
+    classifier = {"training": training, "report": report, "obstacle": obstacle, "trained": (path / FILE_NAME).exists()}
     poll = POLL * (alive or crawl.running or training)
     parts = {"crawl": crawl, "pages": pages, "marks": read_marks(path), "poll": poll}
     return render_template("watch.html", **parts, **state, **figures, **classifier)
@@ -72,7 +76,7 @@ def watch(name: str) -> str:
 def pages(name: str) -> str:
     path, page = folder_named(name), _page_number()
     with CrawlFolder(path) as folder:
-        rows = _pages(folder, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE, only_kept=bool(request.args.get("kept")))
+        rows = latest_pages(folder, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE, only_kept=bool(request.args.get("kept")))
     return _tab("pages.html", path, pages=rows[:PAGE_SIZE], more=rows[PAGE_SIZE:], page=page, marks=read_marks(path))
 
 
@@ -131,13 +135,3 @@ def _tab(template: str, path: Path, **parts: Any) -> str:
 
 def _page_number() -> int:
     return int(number("page", request.args.get("page", 1), int, 1, 10**9))
-
-
-def _pages(folder: CrawlFolder, limit: int, skip: int = 0, only_kept: bool = False) -> list[dict[str, Any]]:
-    """The latest first."""
-    rows = folder.db.execute(
-        """SELECT id, url, title, relevance, reason FROM fetches
-           WHERE page AND (reason IS NULL OR NOT ?) ORDER BY id DESC LIMIT ? OFFSET ?""",
-        (only_kept, limit, skip),
-    )
-    return [{**row, "reason": row["reason"] and Reason(row["reason"])} for row in rows]

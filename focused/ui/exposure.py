@@ -20,7 +20,7 @@ class Exposure:
         return self.url.startswith("https://")
 
     def admits(self, host_header: str) -> bool:
-        """A page elsewhere can point a name of its own at this server, and so must not be answered under it."""
+        """Refuses unknown names, against DNS rebinding."""
         try:
             name = urlsplit(f"//{host_header}").hostname or ""
         except ValueError:

@@ -1,14 +1,16 @@
-"""What every request passes: the Host check, who is asking, the login, the form's token; and the safety headers."""
+"""The checks on every request (Host, login and CSRF token), and the security headers of every response."""
 
-import hmac
 import secrets
 
-from flask import Blueprint, abort, g, redirect, request, url_for
+from flask import Blueprint, Flask, current_app, g, redirect, request, url_for
+from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug import Response
+from werkzeug.exceptions import Forbidden
 
 from focused.search.accounts import SESSION_SECONDS, digest
 from focused.search.log import QueryLog
-from focused.ui.site import Visitor, site, visitor
+from focused.ui.errors import error_page
+from focused.ui.site import Site, Visitor, site
 
 blueprint = Blueprint("guard", __name__)
 
@@ -23,6 +25,14 @@ HEADERS = {
 }
 
 
+def protect_forms(app: Flask, site: Site) -> None:
+    """Flask's session holds nothing but the secret behind the browser's CSRF tokens, so they outlast a login."""
+    app.config.update(SECRET_KEY=site.secret, SESSION_COOKIE_NAME=_cookie_name("forms", site))
+    app.config.update(SESSION_COOKIE_SAMESITE="Lax", SESSION_COOKIE_SECURE=site.exposure.https)
+    app.config.update(WTF_CSRF_FIELD_NAME="token", WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_CHECK_DEFAULT=False)
+    CSRFProtect(app)
+
+
 @blueprint.before_app_request
 def admit() -> Response | None:
     exposure = site().exposure
@@ -34,17 +44,22 @@ def admit() -> Response | None:
     user = site().accounts.user_of(session) if session else None
     g.visitor = Visitor(
         user,
-        QueryLog(site().people, user.asker if user else f"browser {digest(g.browser)}"),
-        token=hmac.new(site().secret, f"{g.browser} {session}".encode(), "sha256").hexdigest(),
+        QueryLog(site().user_db, user.asker if user else f"browser {digest(g.browser)}"),
         may_crawl=not exposure.public or bool(user and user.owner),
     )
     if exposure.public and not user and request.endpoint != "account.login":
         return redirect(url_for("account.login", next=request.full_path if request.method == "GET" else None))
     if request.method not in ("GET", "HEAD", "OPTIONS"):
-        is_ours = hmac.compare_digest(request.form.get("token", "").encode(), visitor().token.encode())
-        if not is_ours or is_from_elsewhere():
-            abort(403, "This form is out of date, or came from another site. Go back, reload the page and try again.")
+        if is_from_elsewhere():
+            raise CSRFError
+        current_app.extensions["csrf"].protect()
     return None
+
+
+@blueprint.app_errorhandler(CSRFError)
+def refuse_form(error: CSRFError) -> Response:
+    message = "This form is out of date, or came from another site. Go back, reload the page and try again."
+    return error_page(Forbidden(message))
 
 
 @blueprint.after_app_request
@@ -63,7 +78,7 @@ def is_from_elsewhere() -> bool:
 
 
 def cookie(kind: str) -> str:
-    return request.cookies.get(_cookie_name(kind), "")
+    return request.cookies.get(_cookie_name(kind, site()), "")
 
 
 def set_session(response: Response, token: str) -> Response:
@@ -80,9 +95,9 @@ def local_path(target: str | None) -> str:
 
 def _set_cookie(response: Response, kind: str, value: str, seconds: int, same_site: str) -> None:
     secure = site().exposure.https
-    response.set_cookie(_cookie_name(kind), value, seconds, secure=secure, httponly=True, samesite=same_site)
+    response.set_cookie(_cookie_name(kind, site()), value, seconds, secure=secure, httponly=True, samesite=same_site)
 
 
-def _cookie_name(kind: str) -> str:
+def _cookie_name(kind: str, site: Site) -> str:
     """Servers on two ports of one machine must not overwrite each other's."""
-    return f"focused-{kind}-{digest(site().secret.hex())[:8]}"
+    return f"focused-{kind}-{digest(site.secret.hex())[:8]}"

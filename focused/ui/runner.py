@@ -5,17 +5,15 @@ A page gives words, URLs and numbers. The folder, the settings and every other p
 
 import os
 import re
-import subprocess
-import tempfile
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from focused.core.config import Config
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.seedlists import urls_in
-from focused.crawl.child import child_command
+from focused.crawl.child import ChildCrawl
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.loading import load_topic
 from focused.relevance.topics.source import SUFFIXES
@@ -37,34 +35,14 @@ SPIDERS = {
 }
 
 
-@dataclass
-class Child:
-    process: "subprocess.Popen[bytes]"
-    folder: Path
-    output: Path
-    stopping: bool = False
-
-    @property
-    def alive(self) -> bool:
-        return self.process.poll() is None
-
-    def complaint(self) -> str:
-        """What it said, if it failed."""
-        if self.stopping or not self.process.poll():
-            return ""
-        said = self.output.read_text("utf-8", "replace")[-1500:]
-        return said[max(said.rfind("error: "), 0) :].removeprefix("error: ").strip()
-
-
 class Runner:
     def __init__(self, root: Path, config: Config) -> None:
-        self._root, self._config, self._turn = root, config, threading.Lock()
-        self._scratch = tempfile.TemporaryDirectory(prefix="focused-")
-        self.children: dict[str, Child] = {}
+        self._root, self._config, self._lock = root, config, threading.Lock()
+        self.children: dict[str, ChildCrawl] = {}
 
     def folder(self, name: str) -> Path | None:
         """Of a crawl that may not have made it yet."""
-        return self.children[name].folder if name in self.children else None
+        return self._root / name if name in self.children else None
 
     def start(self, form: Mapping[str, str]) -> str:
         """Returns the crawl's name."""
@@ -72,14 +50,12 @@ class Runner:
         if spider not in SPIDERS:
             raise Mistake(f"unknown strategy {spider[:40]!r}; {did_you_mean(spider, SPIDERS)}")
         topic = load_topic(words, self._config.taxonomy)
-        arguments = {"topic": words, **_checked(form, "max_pages", "country", "language", "domains")}
+        arguments: dict[str, Any] = {"topic": words, **_checked(form, "max_pages", "country", "language", "domains")}
         name = f"{topic.name} demo" if form.get("demo") else topic.name
         if form.get("demo"):
             arguments["replay"] = "demo"
         if seeds := _seeds(form.get("seeds", "")):
-            descriptor, arguments["seeds"] = tempfile.mkstemp(".txt", dir=self._scratch.name)
-            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-                file.write("\n".join(seeds))
+            arguments["seeds"] = seeds
         folder = folder_for(None, name, spider, str(self._root))
         folder.mkdir(parents=True, exist_ok=True)
         (folder / FROM_A_PAGE).touch()
@@ -97,41 +73,26 @@ class Runner:
     def stop(self, name: str) -> None:
         if not (child := self.children.get(name)):
             raise Mistake("this crawl was not started from this page; stop it where it runs")
-        if not child.stopping:  # a second signal would cut it off
-            child.stopping = True
-            child.process.terminate()
+        child.stop()
 
     def close(self) -> None:
-        for name in self.children:
-            self.stop(name)
         for child in self.children.values():
-            try:
-                child.process.wait(GRACE)
-            except subprocess.TimeoutExpired:
-                child.process.kill()
-        self._scratch.cleanup()
+            child.stop()
+        for child in self.children.values():
+            child.close(GRACE)
 
-    def _launch(self, folder: Path, spider: str, arguments: dict[str, str], settings: dict[str, str]) -> None:
-        given = {name: value for name, value in self._config.given.items() if not name.startswith("LOG_")}
-        settings = {name: ",".join(v) if isinstance(v, list) else v for name, v in given.items()} | settings
+    def _launch(self, folder: Path, spider: str, arguments: dict[str, Any], settings: dict[str, Any]) -> None:
+        settings = {name: v for name, v in self._config.given.items() if not name.startswith("LOG_")} | settings
         settings["FOCUSED_REDIS_URL"] = ""  # the dashboard watches one folder, not a crawl of workers
         if (folder / FROM_A_PAGE).exists():
-            settings["FOCUSED_TRUST_SEEDS"] = "False"
-        words = [f"-a{name}={value}" for name, value in {**arguments, "out": folder}.items()]
-        command, environment = child_command("crawl", spider, *words, *(f"-s{n}={v}" for n, v in settings.items()))
-        with self._turn:
+            settings["FOCUSED_TRUST_SEEDS"] = False
+        with self._lock:
             running = [name for name, child in self.children.items() if child.alive]
             if folder.name in running:
                 raise Mistake(f"the crawl {folder.name} is running already")
             if len(running) >= MAX_RUNNING:
                 raise Mistake(f"{MAX_RUNNING} crawls are running already; stop one first")
-            output = Path(self._scratch.name, f"{folder.name}.log")
-            with output.open("wb") as log:
-                # In a session of its own, so that Ctrl-C reaches it once, through `close`.
-                process = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
-                )
-            self.children[folder.name] = Child(process, folder, output)
+            self.children[folder.name] = ChildCrawl.start(spider, {**arguments, "out": folder}, settings)
 
 
 def _checked(form: Mapping[str, str], *names: str) -> dict[str, str]:

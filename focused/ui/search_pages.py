@@ -1,6 +1,5 @@
 """The search box, its results and suggestions, and the query log."""
 
-from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -8,12 +7,13 @@ from werkzeug import Response
 
 from focused.core.errors import Failure
 from focused.core.values import number
-from focused.search.engine import Reply
+from focused.reports.filters import Filters
+from focused.search.engine import SearchResponse
 from focused.search.highlight import Highlighter
-from focused.search.library import MAX_RESULTS, Question
+from focused.search.library import MAX_RESULTS, SearchRequest
 from focused.search.professions import profession_of
 from focused.search.query import Query
-from focused.search.results import Filters
+from focused.search.results import FILTER_NAMES
 from focused.storage.marks import read_marks
 from focused.ui.crawl_pages import overviews
 from focused.ui.guard import is_from_elsewhere
@@ -21,11 +21,10 @@ from focused.ui.site import folder_named, site, visitor
 
 blueprint = Blueprint("search", __name__)
 
-PATIENCE = 1.0  # seconds for which a request indexes; the page then shows what there is, and asks again
+INDEXING_TIME = 1.0  # seconds for which a request indexes; the page then shows what there is, and asks again
 LIVE_POLL = 150  # milliseconds
 HISTORY_PAGE = 50
-FILTERS = tuple(asdict(Filters()))
-PARAMETERS = ("q", "crawl", "web", "live", "personal", "any", *FILTERS)
+PARAMETERS = ("q", "crawl", "web", "live", "personal", "any", *FILTER_NAMES)
 
 
 @blueprint.get("/")
@@ -42,7 +41,7 @@ def results() -> Response | str:
         return _from_web(question)
     folders = [folder_named(args["crawl"])] if args.get("crawl") else list(site().folders().values())
     log = None if is_from_elsewhere() else visitor().log
-    reply = site().engine.from_crawls(question, folders, log, bool(args.get("refresh")), PATIENCE)
+    reply = site().engine.from_crawls(question, folders, log, bool(args.get("refresh")), INDEXING_TIME)
     if reply.unanswered and question.query.terms and not question.any_term:
         if site().engine.can_search_web:
             return redirect(search_url(web="auto"))
@@ -53,7 +52,7 @@ def results() -> Response | str:
     return _page(question, reply, marks=marks, poll=0 if reply.complete else 100)
 
 
-def _from_web(question: Question) -> Response | str:
+def _from_web(question: SearchRequest) -> Response | str:
     """From the search under way, else from the log, else from a new search."""
     engine, searches, log, args = site().engine, site().live_searches, visitor().log, request.args
     if not args.get("refresh"):
@@ -71,11 +70,11 @@ def _from_web(question: Question) -> Response | str:
     return redirect(search_url(live=searches.start(question, log)))
 
 
-def _question() -> Question:
+def _question() -> SearchRequest:
     args, user = request.args, visitor().user
     # A switch that is off sends nothing, so the form sends a 0 ahead of it.
     personal = user and user.profession and args.getlist("personal")[-1:] != ["0"]
-    return Question(
+    return SearchRequest(
         Query.parse(args.get("q", "")),
         profession_of(user.profession) if user and personal else None,
         Filters.parse(args, site().config.source_groups),
@@ -84,11 +83,11 @@ def _question() -> Question:
     )
 
 
-def _page(question: Question, reply: Reply, **more: Any) -> str:
+def _page(question: SearchRequest, reply: SearchResponse, **more: Any) -> str:
     last_page = -(-min(reply.answer.total, MAX_RESULTS) // question.size)
     mark = Highlighter(question.query).mark
     parts = {"question": question, "reply": reply, "last_page": last_page, "mark": mark, "crawls": site().folders()}
-    return render_template("results.html", filter_names=FILTERS, **parts, **more)
+    return render_template("results.html", filter_names=FILTER_NAMES, **parts, **more)
 
 
 @blueprint.app_template_global()

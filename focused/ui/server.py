@@ -20,7 +20,7 @@ THREADS = 8
 class Server:
     def __init__(self, site: Site, port: int) -> None:
         self.site, host = site, site.exposure.host
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits a moment is no news
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         options = {"threads": THREADS, "ident": "focused", "max_request_body_size": MAX_REQUEST}
         try:
             address = "127.0.0.1" if host == "localhost" else host
@@ -33,11 +33,11 @@ class Server:
         self.url = site.exposure.url or f"http://{shown}:{getattr(self.waitress, 'effective_port', port)}/"
 
     def run(self) -> None:
-        """Until Ctrl-C or a signal to end."""
+        """Serves until Ctrl-C, SIGTERM or SIGHUP."""
         for name in ("SIGTERM", "SIGHUP"):
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
                 signal.signal(getattr(signal, name), lambda *_: sys.exit())
         gc.freeze()  # or the collector walks all that is imported, for 100 ms, in the middle of a search
         threading.Thread(target=self.site.engine.library.ranker.warm_up, daemon=True).start()
-        self.site.live_searches.stand_by()
+        self.site.live_searches.keep_fetcher_ready()
         self.waitress.run()

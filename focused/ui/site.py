@@ -10,11 +10,10 @@ from flask import abort, current_app, g
 from focused.core.config import Config
 from focused.core.userfiles import user_path
 from focused.search.accounts import Accounts, User
-from focused.search.engine import Engine
+from focused.search.engine import SearchEngine
 from focused.search.log import QueryLog
-from focused.search.people import People
+from focused.search.users import UserDatabase
 from focused.storage.reader import crawl_folders
-from focused.ui.activity import Activities
 from focused.ui.attempts import Attempts
 from focused.ui.exposure import Exposure
 from focused.ui.live import LiveSearches
@@ -24,12 +23,12 @@ from focused.ui.trainer import Trainer
 
 class Site:
     def __init__(self, config: Config, exposure: Exposure, more_folders: Sequence[Path] = ()) -> None:
-        self.exposure, self.engine, self._more_folders = exposure, Engine(config), more_folders
+        self.exposure, self.engine, self._more_folders = exposure, SearchEngine(config), more_folders
         self.config = self.engine.config
         self.root = user_path(self.config.crawls_dir)
-        self.people = People(self.root)
-        self.accounts, self.secret, self.attempts = Accounts(self.people), self.people.secret(), Attempts()
-        self.live_searches, self.activities = LiveSearches(self.engine), Activities()
+        self.user_db = UserDatabase(self.root)
+        self.accounts, self.secret, self.attempts = Accounts(self.user_db), self.user_db.secret(), Attempts()
+        self.live_searches = LiveSearches(self.engine)
         self.runner, self.trainer = Runner(self.root, config), Trainer(self.config)
 
     def folders(self) -> dict[str, Path]:
@@ -41,14 +40,13 @@ class Site:
         self.runner.close()
         self.trainer.close()
         self.engine.library.close()
-        self.people.close()
+        self.user_db.close()
 
 
 @dataclass
 class Visitor:
     user: User | None
     log: QueryLog  # the user's, or else this browser's
-    token: str  # for forms
     may_crawl: bool  # and mark pages
 
 

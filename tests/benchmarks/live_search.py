@@ -67,7 +67,7 @@ def main():
     ):
         server.site.engine.library.ranker.warm_up()
         if not options.cold:
-            server.site.live_searches.stand_by()
+            server.site.live_searches.keep_fetcher_ready()
         print(f"load average {os.getloadavg()[0]:.1f}")
         runs = [one_search(requests.Session(), server.address, options) for _ in range(options.runs)]
     names = ("first links", "first fetched page", "all results", "repeat from the log")

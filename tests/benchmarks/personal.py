@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 from focused.core.config import DEFAULTS
-from focused.search.library import Library, Question
+from focused.search.library import Library, SearchRequest
 from focused.search.professions import profession_of
 from focused.search.query import Query
 from tests.support.needs import SHARED
@@ -42,7 +42,7 @@ def main():
             for text, name in [(text, name) for text, names in CASES[group].items() for name in names]:
                 suiting = tuple(CASES["subjects"][name])
                 for personal, values in shares.items():
-                    question = Question(Query.parse(text), profession_of(name) if personal else None, size=5)
+                    question = SearchRequest(Query.parse(text), profession_of(name) if personal else None, size=5)
                     hits = library.search(question, indexes).hits
                     values.append(sum(any(s.startswith(suiting) for s in subjects[hit.url]) for hit in hits) / 5)
                 if options.verbose:

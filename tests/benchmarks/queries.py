@@ -17,14 +17,15 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 
 from focused.core.config import DEFAULTS
+from focused.reports.filters import Filters
 from focused.search.catalogue import Counts
 from focused.search.index import TITLE_WEIGHT
-from focused.search.library import Library, Question
-from focused.search.log import MAX_QUERIES, Entry, QueryLog
-from focused.search.people import People
+from focused.search.library import Library, SearchRequest
+from focused.search.log import MAX_QUERIES, LoggedQuery, QueryLog
 from focused.search.professions import profession_of
 from focused.search.query import Query
-from focused.search.results import Answer, Filters
+from focused.search.results import ResultPage
+from focused.search.users import UserDatabase
 from focused.storage.index.indexer import INDEX, discard_index
 from focused.storage.reader import CrawlFolder
 from tests.support.folders import append_pages, record
@@ -62,12 +63,12 @@ def questions(articles):
 
     narrowing = [Filters(country="BD"), Filters(site="site1.example"), Filters(since="2024"), Filters(type="html")]
     kinds = {
-        "a title": lambda: Question(Query.parse(rng.choice(articles)["title"])),
-        "one word": lambda: Question(Query.parse(" ".join(telling(1)))),
-        "two or three words": lambda: Question(Query.parse(" ".join(telling(rng.randint(2, 3))))),
-        "the topic and a word": lambda: Question(Query.parse(" ".join([TOPIC, *telling(1)]))),
-        "a word and a filter": lambda: Question(Query.parse(" ".join(telling(1))), filters=rng.choice(narrowing)),
-        "a phrase": lambda: Question(Query.parse(f'"{words(rng.randint(2, 4))}"')),
+        "a title": lambda: SearchRequest(Query.parse(rng.choice(articles)["title"])),
+        "one word": lambda: SearchRequest(Query.parse(" ".join(telling(1)))),
+        "two or three words": lambda: SearchRequest(Query.parse(" ".join(telling(rng.randint(2, 3))))),
+        "the topic and a word": lambda: SearchRequest(Query.parse(" ".join([TOPIC, *telling(1)]))),
+        "a word and a filter": lambda: SearchRequest(Query.parse(" ".join(telling(1))), filters=rng.choice(narrowing)),
+        "a phrase": lambda: SearchRequest(Query.parse(f'"{words(rng.randint(2, 4))}"')),
     }
     return {kind: [make() for _ in range(EACH)] for kind, make in kinds.items()}
 
@@ -104,7 +105,7 @@ def searching(folder, asked):
     def search(question):
         return library.search(question, library.indexes([folder])[0])
 
-    print(f"the first query of a process: {timed(search, Question(Query.parse('reef')))[0]:.0f} ms")
+    print(f"the first query of a process: {timed(search, SearchRequest(Query.parse('reef')))[0]:.0f} ms")
     ours, theirs, agreement = [], [], []
     for kind, group in asked.items():
         runs = [timed(search, question) for question in group]
@@ -120,25 +121,30 @@ def searching(folder, asked):
     report("all of these", ours)
     report("FTS5's bare top ten, unfiltered", theirs)
     print(f"of the exact top ten, found: {mean(agreement):.3f}")
-    report("the topic alone", [timed(search, Question(Query.parse(TOPIC)))[0] for _ in range(10)])
+    report("the topic alone", [timed(search, SearchRequest(Query.parse(TOPIC)))[0] for _ in range(10)])
     semantic = Library(DEFAULTS)
     semantic.ranker.warm_up()
     indexes, _ = semantic.indexes([folder])
     for name, profession in (("reranked", None), ("reranked, personalised", profession_of("biologist"))):
-        sample = [Question(question.query, profession) for question in asked["one word"][:20]]
+        sample = [SearchRequest(question.query, profession) for question in asked["one word"][:20]]
         report(f"one word, {name}", [timed(semantic.search, question, indexes)[0] for question in sample])
 
 
 def suggesting(scratch, asked):
-    shutil.rmtree(scratch / "people", ignore_errors=True)
-    people, rng = People(scratch / "people"), random.Random(2)
-    with people.open() as db:
+    shutil.rmtree(scratch / "user_db", ignore_errors=True)
+    user_db, rng = UserDatabase(scratch / "user_db"), random.Random(2)
+    with user_db.open() as db:
         pass
     db.execute("PRAGMA synchronous = OFF")  # only to fill it quickly
-    log, texts = QueryLog(people, "reader"), [question.query.text for group in asked.values() for question in group]
+    log, texts = QueryLog(user_db, "reader"), [question.query.text for group in asked.values() for question in group]
     for number in range(MAX_QUERIES):
         text = " ".join(rng.sample(texts, 2))
-        log.record(str(number), "", Entry(text, False, "", False, 1, [(text, "https://a.example/")], 0), Answer([], 0))
+        log.record(
+            str(number),
+            "",
+            LoggedQuery(text, False, "", False, 1, [(text, "https://a.example/")], 0),
+            ResultPage([], 0),
+        )
     typed = [rng.choice([text, text[::-1]])[: rng.randrange(8)] for text in texts]  # backwards, it mostly finds nothing
     report(f"a suggestion, of {MAX_QUERIES:,} queries", [timed(log.suggestions, text)[0] for text in typed])
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from focused.core.config import DEFAULTS
-from focused.search.library import Library, Question
+from focused.search.library import Library, SearchRequest
 from focused.search.query import Query
 
 
@@ -16,7 +16,7 @@ def library():
 @pytest.fixture
 def ask(library):
     return lambda text, *folders, **more: library.search(
-        Question(Query.parse(text), **more), library.indexes(folders)[0]
+        SearchRequest(Query.parse(text), **more), library.indexes(folders)[0]
     )
 
 

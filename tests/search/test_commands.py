@@ -1,15 +1,17 @@
 import json
+import os
 import re
 import signal
 import subprocess
+import sys
 
 import pytest
 import requests
 
-from focused.crawl.child import child_command
 from focused.search.accounts import Accounts
-from focused.search.people import People
+from focused.search.users import UserDatabase
 from tests.support.folders import CLASSES, append_pages, filler, record
+from tests.support.needs import ROOT
 from tests.support.providers import Hit, Searxng
 from tests.support.web import A, page, wait_until
 
@@ -76,6 +78,8 @@ def test_the_server_starts_on_loopback_and_stops_on_a_signal(crawl):
 
 
 def test_the_owner_is_appointed_from_the_terminal(crawl):
-    command, environment = child_command("ui", "--owner", "ada", *OFFLINE)
-    subprocess.run(command, env=environment, cwd=crawl.folder, input=b"long enough\r\n", check=True)
-    assert Accounts(People(crawl.folder / "crawls")).verify("Ada", "long enough").owner
+    command = [sys.executable, "-m", "focused", "ui", "--owner", "ada", *OFFLINE]
+    subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": str(ROOT)}, cwd=crawl.folder, input=b"long enough\r\n", check=True
+    )
+    assert Accounts(UserDatabase(crawl.folder / "crawls")).verify("Ada", "long enough").owner

@@ -4,6 +4,9 @@ from contextlib import closing
 
 import pytest
 
+from focused.core.config import DEFAULTS
+from focused.search.library import Library, SearchRequest
+from focused.search.query import Query
 from focused.storage.index import indexer
 from focused.storage.index.indexer import INDEX, Indexer, discard_index, open_index
 from tests.support.folders import append_pages, record, rewrite_pages
@@ -67,6 +70,18 @@ def test_an_index_that_cannot_be_used_is_made_again(tmp_path, find, harm):
     assert rows(tmp_path) == 1
 
 
+@pytest.mark.parametrize("filling", [b"\0", b"\xa5"])
+def test_damage_to_any_part_of_the_index_is_mended_by_the_next_search(tmp_path, filling):
+    with closing(open_index(append_pages(tmp_path, pages(*range(150))))) as db:
+        list(Indexer(tmp_path, db).steps())
+    sound, size = (tmp_path / INDEX).read_bytes(), 4096
+    for start in range(0, len(sound), size):
+        (tmp_path / INDEX).write_bytes(sound[:start] + filling * size + sound[start + size :])
+        with closing(Library(DEFAULTS | {"FOCUSED_RELEVANCE": "lexical"})) as library:
+            answer = library.search(SearchRequest(Query.parse("heron")), library.indexes([tmp_path])[0])
+        assert (answer.total, len(answer.hits)) == (150, 10), start
+
+
 def test_a_line_that_is_no_page_is_skipped(tmp_path, find):
     append_pages(tmp_path, [{"url": 5}, record("javascript:alert(1)", "heron"), *pages("one")])
     assert find("heron", tmp_path) == ["one"]
@@ -90,7 +105,7 @@ def test_indexers_share_the_work(tmp_path, monkeypatch):
 def test_an_impatient_search_says_that_the_index_is_behind(tmp_path, library, monkeypatch):
     monkeypatch.setattr(indexer, "BATCH", 2)
     append_pages(tmp_path, pages(*range(4)))
-    assert [library.indexes([tmp_path], patience=0)[1] for _ in range(2)] == [False, True]
+    assert [library.indexes([tmp_path], time_limit=0)[1] for _ in range(2)] == [False, True]
 
 
 def test_a_crawl_keeps_its_index_through_a_kill_and_a_recrawl(web, crawl, find):

@@ -2,11 +2,11 @@ import pytest
 
 from focused.core.config import DEFAULTS
 from focused.core.errors import Mistake
+from focused.reports.filters import Filters
 from focused.search import index, library
-from focused.search.library import Library, Question
+from focused.search.library import Library, SearchRequest
 from focused.search.professions import profession_names, profession_of
 from focused.search.query import Query
-from focused.search.results import Filters
 from tests.support.encoder import encoder
 from tests.support.folders import CLASSES, append_pages, filler, record
 
@@ -144,7 +144,7 @@ def test_the_encoder_reranks_by_meaning(tmp_path, find):
     indexes, _ = semantic.indexes([append_pages(tmp_path, [*pages, *CLASSES, *filler()])])
 
     def first(text, profession=None):
-        return semantic.search(Question(Query.parse(text), profession), indexes).hits[0].url.rpartition("/")[2]
+        return semantic.search(SearchRequest(Query.parse(text), profession), indexes).hits[0].url.rpartition("/")[2]
 
     assert (find("shark", tmp_path)[0], first("shark")) == ("word", "meaning")
     assert first("class", profession_of("I study beetles and frogs")) == "taxonomy"

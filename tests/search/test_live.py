@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from focused.search import live
-from focused.search.engine import Engine
-from focused.search.library import Question
+from focused.search.engine import SearchEngine
+from focused.search.library import SearchRequest
 from focused.search.professions import profession_of
 from focused.search.query import Query
 from tests.support.pages import behind, settings_for
@@ -18,8 +18,8 @@ def search(web, tmp_path, monkeypatch):
     behind(web, monkeypatch)
 
     def search(provider, text, profession=None, on_hit=lambda hit: None, **settings):
-        engine = Engine(settings_for(tmp_path, **provider.settings, **settings))
-        running = engine.live_search(Question(Query.parse(text), profession and profession_of(profession)))
+        engine = SearchEngine(settings_for(tmp_path, **provider.settings, **settings))
+        running = engine.live_search(SearchRequest(Query.parse(text), profession and profession_of(profession)))
         running.run(on_hit)
         return running
 

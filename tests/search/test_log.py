@@ -6,34 +6,40 @@ import pytest
 from focused.core.errors import Mistake
 from focused.search import log
 from focused.search.accounts import Accounts
-from focused.search.engine import Engine
-from focused.search.library import Question
-from focused.search.log import Entry, QueryLog
-from focused.search.people import PEOPLE, People
+from focused.search.engine import SearchEngine
+from focused.search.library import SearchRequest
+from focused.search.log import LoggedQuery, QueryLog
 from focused.search.professions import profession_of
 from focused.search.query import Query
-from focused.search.results import Answer
+from focused.search.results import ResultPage
+from focused.search.users import USER_DATABASE, UserDatabase
 from tests.support.folders import CLASSES, append_pages, record
 from tests.support.pages import settings_for
 
 
 @pytest.fixture
-def people(tmp_path):
-    people = People(tmp_path)
-    yield people
-    people.close()
+def user_db(tmp_path):
+    user_db = UserDatabase(tmp_path)
+    yield user_db
+    user_db.close()
 
 
 def note(query_log, *texts):
     for text in texts:
-        query_log.record(text, "", Entry(text, False, "", False, 1, [("Top", "http://a.example/")], 0), Answer([], 1))
+        query_log.record(
+            text, "", LoggedQuery(text, False, "", False, 1, [("Top", "http://a.example/")], 0), ResultPage([], 1)
+        )
 
 
-def test_a_repeat_comes_from_the_log_until_the_crawl_changes(tmp_path, people):
-    engine, own, folder = Engine(settings_for(tmp_path)), QueryLog(people, "ada"), append_pages(tmp_path / "c", CLASSES)
+def test_a_repeat_comes_from_the_log_until_the_crawl_changes(tmp_path, user_db):
+    engine, own, folder = (
+        SearchEngine(settings_for(tmp_path)),
+        QueryLog(user_db, "ada"),
+        append_pages(tmp_path / "c", CLASSES),
+    )
 
     def ask(text="class", profession=None, **options):
-        return engine.from_crawls(Question(Query.parse(text), profession), [folder], own, **options)
+        return engine.from_crawls(SearchRequest(Query.parse(text), profession), [folder], own, **options)
 
     first, again = ask(), ask(" Class ")
     assert (first.logged_at, bool(again.logged_at)) == (None, True)
@@ -44,8 +50,8 @@ def test_a_repeat_comes_from_the_log_until_the_crawl_changes(tmp_path, people):
     assert (ask().answer.total, ask().answer.total) == (6, 6)
 
 
-def test_typing_narrows_the_suggestions(people):
-    note(own := QueryLog(people, "ada"), "coral reefs", "Café reef", "100% cotton", "珊瑚礁")
+def test_typing_narrows_the_suggestions(user_db):
+    note(own := QueryLog(user_db, "ada"), "coral reefs", "Café reef", "100% cotton", "珊瑚礁")
     typed = ["", "ree", "cafe R", "oral", "%", "瑚", "1"]
     assert [len(own.suggestions(text)) for text in typed] == [4, 2, 1, 0, 4, 1, 1]
     assert [entry.text for entry in own.suggestions("reef")] == ["Café reef", "coral reefs"]
@@ -53,8 +59,8 @@ def test_typing_narrows_the_suggestions(people):
     assert own.suggestions("reef")[0].text == "coral reefs"
 
 
-def test_a_log_that_is_off_does_nothing(people):
-    note(own := QueryLog(people, "ada"), "before")
+def test_a_log_that_is_off_does_nothing(user_db):
+    note(own := QueryLog(user_db, "ada"), "before")
     own.switch(False)
     note(own, "meanwhile")
     assert (own.suggestions(""), own.recall("before", "")) == ([], None)
@@ -62,37 +68,37 @@ def test_a_log_that_is_off_does_nothing(people):
     assert [entry.text for entry in own.entries()] == ["before"]
 
 
-def test_what_is_erased_is_in_no_file(tmp_path, people):
-    note(own := QueryLog(people, "ada"), "embarrassing")
-    note(other := QueryLog(people, "bob"), "harmless")
+def test_what_is_erased_is_in_no_file(tmp_path, user_db):
+    note(own := QueryLog(user_db, "ada"), "embarrassing")
+    note(other := QueryLog(user_db, "bob"), "harmless")
     assert (own.erase(other.entries()[0].id), own.erase()) == (0, 1)
     stored = b"".join(path.read_bytes() for path in tmp_path.iterdir())
     assert b"harmless" in stored
     assert b"embarrassing" not in stored
 
 
-def test_the_longest_unused_queries_make_room(people, monkeypatch):
+def test_the_longest_unused_queries_make_room(user_db, monkeypatch):
     monkeypatch.setattr(log, "MAX_QUERIES", 2)
-    note(own := QueryLog(people, "ada"), "one", "two", "three")
+    note(own := QueryLog(user_db, "ada"), "one", "two", "three")
     assert [entry.text for entry in own.entries()] == ["three", "two"]
 
 
-def test_passwords_and_tokens_are_stored_only_as_hashes(tmp_path, people):
-    accounts = Accounts(people)
+def test_passwords_and_tokens_are_stored_only_as_hashes(tmp_path, user_db):
+    accounts = Accounts(user_db)
     token = accounts.begin_session(user := accounts.add("Zoë", "pässword one", "Teachers"))
     assert accounts.verify(" zoe\u0308", "pa\u0308ssword one") == accounts.user_of(token) == user
     assert (user.profession, accounts.verify("Zoë", "password one")) == ("teacher", None)
-    stored = (tmp_path / PEOPLE).read_bytes()
+    stored = (tmp_path / USER_DATABASE).read_bytes()
     assert b"scrypt:" in stored
     assert b"ssword one" not in stored
     assert token.encode() not in stored
-    assert stat.S_IMODE((tmp_path / PEOPLE).stat().st_mode) == 0o600
+    assert stat.S_IMODE((tmp_path / USER_DATABASE).stat().st_mode) == 0o600
 
 
-def test_a_newer_or_damaged_file_is_left_alone(tmp_path, people):
-    sqlite3.connect(tmp_path / PEOPLE).execute("PRAGMA user_version = 9").connection.close()
+def test_a_newer_or_damaged_file_is_left_alone(tmp_path, user_db):
+    sqlite3.connect(tmp_path / USER_DATABASE).execute("PRAGMA user_version = 9").connection.close()
     with pytest.raises(Mistake, match="format 9"):
-        People(tmp_path)
-    (tmp_path / PEOPLE).write_bytes(b"no database" * 100)
+        UserDatabase(tmp_path)
+    (tmp_path / USER_DATABASE).write_bytes(b"no database" * 100)
     with pytest.raises(Mistake, match="cannot be opened"):
-        People(tmp_path)
+        UserDatabase(tmp_path)

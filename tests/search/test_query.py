@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from focused.core.config import DEFAULTS
 from focused.core.errors import Mistake
 from focused.search.highlight import SNIPPET, Highlighter
-from focused.search.library import Library, Question
+from focused.search.library import Library, SearchRequest
 from focused.search.query import MAX_CHARACTERS, MAX_TERMS, Query
 from tests.support.folders import append_pages, record
 
@@ -33,7 +33,7 @@ def search(tmp_path_factory):
     pages = [record(f"http://a.example/{name}", "Page", text) for name, text in TEXTS.items()]
     library = Library(DEFAULTS | {"FOCUSED_RELEVANCE": "lexical"})
     indexes, _ = library.indexes([append_pages(tmp_path_factory.mktemp("crawl"), pages)])
-    yield lambda text: library.search(Question(Query.parse(text)), indexes).hits
+    yield lambda text: library.search(SearchRequest(Query.parse(text)), indexes).hits
     library.close()
 
 

@@ -1,9 +1,12 @@
 import re
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 from playwright.sync_api import expect
+from werkzeug.exceptions import TooManyRequests
 
+from focused.storage.reader import CrawlFolder
 from focused.ui.app import create_app
 from focused.ui.attempts import FOR_NAME, FOR_NAME_FROM_ADDRESS, FROM_ADDRESS, WINDOW, Attempts
 from focused.ui.exposure import Exposure
@@ -34,7 +37,7 @@ def application(root):
 
 
 def post(client, path, headers=None, **form):
-    token = re.search(r'name="token" value="(\w+)"', client.get("/login").text)[1]
+    token = re.search(r'name="token" value="([\w.-]+)"', client.get("/login").text)[1]
     return client.post(path, data={"token": token, **form}, headers=headers)
 
 
@@ -80,7 +83,7 @@ def test_every_route_checks_the_host_and_sends_the_policy(application):
 
 def test_every_form_needs_its_own_browsers_token(application):
     client, other = logged_in(app := application(), "owner"), app.test_client()
-    foreign = re.search(r'name="token" value="(\w+)"', other.get("/login").text)[1]
+    foreign = re.search(r'name="token" value="([\w.-]+)"', other.get("/login").text)[1]
     for path in routes(app, "POST"):
         replies = [client.post(path, data=form) for form in ({}, {"token": foreign}, {"token": "é"})]
         replies.append(post(client, path, headers={"Sec-Fetch-Site": "same-site"}))
@@ -186,13 +189,20 @@ def test_guessing_is_cut_off_even_for_the_right_password(application):
     assert 0 < int(refused.headers["Retry-After"]) <= WINDOW
 
 
-def test_the_limits_cover_many_names_and_many_addresses_and_then_lapse():
-    attempts = Attempts(lambda: now)
-    now = 0
-    assert sum(not attempts.begin(f"name {n}", "here") for n in range(99)) == FROM_ADDRESS
-    assert sum(not attempts.begin("ada", f"address {n}") for n in range(99)) == FOR_NAME
-    now = WINDOW
-    assert not attempts.begin("ada", "here")
+def test_the_limits_cover_many_names_and_many_addresses_and_then_lapse(monkeypatch):
+    attempts, tried = Attempts(), []
+
+    def guess(name, address):
+        with suppress(TooManyRequests):
+            attempts.check(name, address, lambda: tried.append(name))
+
+    for n in range(99):
+        guess(f"name {n}", "here")
+        guess("ada", f"address {n}")
+    assert (len(tried), tried.count("ada")) == (FROM_ADDRESS + FOR_NAME, FOR_NAME)
+    later = time.time() + WINDOW + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert attempts.check("ada", "here", lambda: True)
 
 
 @pytest.mark.parametrize(
@@ -216,8 +226,9 @@ def test_a_page_cannot_name_a_file(application, form, said):
 def test_a_page_cannot_choose_the_folder_or_a_setting(application, root):
     client = (app := application()).test_client()
     form = {"out": "elsewhere", "replay": "a.warc", "FOCUSED_ALLOW_PRIVATE": "1", "set": "LOG_FILE=elsewhere"}
-    assert post(client, "/crawls", topic="a/../../b", demo="1", **form).status_code == 303
-    [child] = app.site.runner.children.values()
-    assert child.folder.parent == root
-    assert not re.search(r"elsewhere|a\.warc|ALLOW_PRIVATE|\.\./", " ".join(child.process.args))
+    assert post(client, "/crawls", topic="reef/../../coral", demo="1", max_pages="1", **form).status_code == 303
+    [(name, child)] = app.site.runner.children.items()
+    child.wait()
+    with CrawlFolder(root / name) as crawl:
+        assert (crawl.meta("job")["replay"], crawl.meta("settings")["FOCUSED_ALLOW_PRIVATE"]) == (["demo"], False)
     assert {client.get(path).status_code for path in ("/crawls/..", "/search?q=a&crawl=../crawls/words")} == {404}

@@ -1,4 +1,4 @@
-"""Opening the versioned SQLite files of this package."""
+"""Opens the versioned SQLite files of search: `index.sqlite` and `users.sqlite`."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def transaction(db: sqlite3.Connection, write: bool = True) -> Iterator[None]:
 
 
 def version_of(db: sqlite3.Connection, schema: str, version: int) -> int:
-    """The file's format, after giving an empty file this schema."""
+    """The file's format version. An empty file first gets this schema and version."""
     if not db.execute("PRAGMA user_version").fetchone()[0]:
         with transaction(db):
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():

@@ -32,7 +32,7 @@ MOST_STALE = 0.3  # the share of words that may belong to replaced pages before 
 
 SCHEMA = f"""
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- also of its rows below, which outlive it and so must not be taken over
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, as its rows in the FTS tables outlive it
     key INTEGER NOT NULL UNIQUE, start INTEGER NOT NULL, size INTEGER NOT NULL, digest INTEGER NOT NULL,
     host TEXT NOT NULL, country TEXT NOT NULL, type TEXT NOT NULL, day TEXT NOT NULL
 );
@@ -44,7 +44,7 @@ INSERT INTO progress VALUES (0, 0, 0, 0, 0, 0)
 """
 
 
-class Progress(NamedTuple):
+class Checkpoint(NamedTuple):
     rewrites: int  # of pages.jsonl, as the crawl counts them
     length: int  # indexed so far
     last_size: int  # of the line that ends there
@@ -58,9 +58,15 @@ def digest_of(line: bytes) -> int:
 
 
 def discard_index(folder: Path) -> None:
-    """Leave no word of removed pages behind. The next search or crawl makes the index again."""
+    """Deletes the index, with every word of removed pages. The next search or crawl rebuilds it."""
     for suffix in ("", "-wal", "-shm"):
         (folder / f"{INDEX}{suffix}").unlink(missing_ok=True)
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether the file itself is at fault, and not a lock or a full disk. SQLITE_ERROR reports a missing table."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 
 def open_index(folder: Path) -> sqlite3.Connection:
@@ -71,39 +77,38 @@ def open_index(folder: Path) -> sqlite3.Connection:
         return db
     db = connect(folder / INDEX)
     try:
-        if version_of(db, SCHEMA, FORMAT) == FORMAT:
+        if version_of(db, SCHEMA, FORMAT) == FORMAT and db.execute("SELECT 1 FROM progress").fetchone():
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
             return db
-    except sqlite3.OperationalError:  # locked, or the disk is full: the file itself is sound
-        db.close()
-        raise
-    except sqlite3.DatabaseError:
-        pass
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            db.close()
+            raise
     db.close()
     discard_index(folder)
     return open_index(folder)
 
 
 class Indexer:
-    """Several may follow one folder at once, such as a crawl's and a search's."""
+    """Several indexers may work on one folder at once, such as a crawl's and a search's."""
 
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder, self.db = folder, db
 
-    def progress(self) -> Progress:
-        return Progress(*self.db.execute("SELECT * FROM progress").fetchone())
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(*self.db.execute("SELECT * FROM progress").fetchone())
 
     def steps(self) -> Iterator[int]:
-        """Catch up, a transaction at a time. Before each, yields how many bytes are left to index."""
+        """Indexes new pages, one transaction at a time, and yields the bytes left before each."""
         with closing(open_database(self.folder)) as crawl, transaction(crawl, write=False):
             rewrites = read_meta(crawl, "rewrites") or 0
             [length] = crawl.execute("SELECT length FROM files WHERE name = ?", (PAGES,)).fetchone() or [0]
         with (self.folder / PAGES).open("rb") as file:
             length = min(length, os.fstat(file.fileno()).st_size)
-            while (done := self.progress()).length < length or not self._follows(file, done, rewrites):
+            while (done := self.checkpoint()).length < length or not self._follows(file, done, rewrites):
                 yield max(length - done.length, 0)
                 with transaction(self.db):
-                    if self.progress() != done:  # another has been quicker, and may know of a later commit
+                    if self.checkpoint() != done:  # another indexer has done this batch
                         continue
                     if os.fstat(file.fileno()).st_ino != (self.folder / PAGES).stat().st_ino:
                         return
@@ -113,14 +118,14 @@ class Indexer:
                         return
 
     @staticmethod
-    def _follows(file: BinaryIO, done: Progress, rewrites: int) -> bool:
+    def _follows(file: BinaryIO, done: Checkpoint, rewrites: int) -> bool:
         """Whether the file has only grown since it was last read."""
         file.seek(done.length - done.last_size)
         return done.rewrites == rewrites and (
             not done.length or digest_of(file.read(done.last_size)) == done.last_digest
         )
 
-    def _add(self, file: BinaryIO, done: Progress, length: int) -> bool:
+    def _add(self, file: BinaryIO, done: Checkpoint, length: int) -> bool:
         lines = list(islice(_lines(file, done.length, length), BATCH))
         if lines:
             self._insert(lines)
@@ -136,7 +141,7 @@ class Indexer:
                 moved.append((last[0], number))
             else:
                 new.append((last[0], len(last[1])))
-        stale = self.progress().stale + len(ids)
+        stale = self.checkpoint().stale + len(ids)
         if stale + len(new) > MOST_STALE * (stale + len(moved)):
             self.db.execute("DELETE FROM pages")
             for table in ("words", "heads"):
@@ -155,7 +160,7 @@ class Indexer:
         self.db.execute("UPDATE progress SET length = ?, last_size = ?, last_digest = ?", values)
 
     def _insert(self, lines: list[tuple[int, bytes]]) -> None:
-        """Of a page's versions, the one further down the file stands."""
+        """A later line for the same URL replaces an earlier one."""
         texts, replaced = [], 0
         for start, line in lines:
             if not (page := page_of(line)):

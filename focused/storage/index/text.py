@@ -1,4 +1,4 @@
-"""Text as the index sees it. Pages and queries pass through the same folding, so they meet in every script."""
+"""Text as the index sees it. Pages and queries pass through the same folding, so they match in every script."""
 
 import re
 import unicodedata

@@ -2,7 +2,9 @@
 
 const RETRY = 3000;
 const toast = document.querySelector("#toast");
-const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
+// A form's token changes every second, which is no reason to replace the form.
+const markup = (part) => part.outerHTML.replace(/name="token" value="[^"]*"/g, "");
+const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, markup(part)]));
 let polling, fading;
 
 function say(text) {
@@ -30,12 +32,12 @@ async function refresh() {
 
 // False if the part must wait: a list that moved under the pointer or the keyboard would get the wrong page marked.
 function replace(old, fresh) {
-  if (shown.get(old.id) === fresh.outerHTML) return true;
+  if (shown.get(old.id) === markup(fresh)) return true;
   const inUse = old.querySelector(".verdicts :focus-visible") || (matchMedia("(hover)").matches && old.matches(":hover"));
   if (old.matches(":active") || (old.matches("[data-hold]") && inUse)) return false;
   const focused = old.contains(document.activeElement) && document.activeElement.id;
   const opened = old.querySelector("details")?.open;
-  shown.set(old.id, fresh.outerHTML);
+  shown.set(old.id, markup(fresh));
   old.replaceWith(fresh);
   if (opened) fresh.querySelector("details")?.setAttribute("open", "");
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });

@@ -10,7 +10,7 @@ from pathlib import Path
 from focused.core.errors import Mistake
 from focused.storage.index.database import connect, transaction, version_of
 
-PEOPLE = "users.sqlite"
+USER_DATABASE = "users.sqlite"
 FORMAT = 1
 
 SCHEMA = """
@@ -33,11 +33,11 @@ CREATE TRIGGER query_erased AFTER DELETE ON queries BEGIN DELETE FROM answers WH
 """
 
 
-class People:
-    """Any thread may use it."""
+class UserDatabase:
+    """Thread-safe."""
 
     def __init__(self, root: Path) -> None:
-        path, self._turn = root / PEOPLE, threading.Lock()
+        path, self._lock = root / USER_DATABASE, threading.Lock()
         try:
             root.mkdir(parents=True, exist_ok=True)
             if not path.exists():
@@ -48,12 +48,12 @@ class People:
             raise Mistake(f"{path} cannot be opened: {getattr(error, 'strerror', None) or error}") from None
         if version != FORMAT:
             raise Mistake(f"{path} has format {version}, and this release reads {FORMAT}")
-        # With no write-ahead log either, what is erased is in no file.
+        # Erased rows are overwritten, and there is no write-ahead log that could keep a copy.
         self._db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL")
 
     @contextmanager
     def open(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with self._turn, transaction(self._db, write):
+        with self._lock, transaction(self._db, write):
             yield self._db
 
     def secret(self) -> bytes:
@@ -63,5 +63,5 @@ class People:
             return bytes.fromhex(db.execute("SELECT value FROM secret").fetchone()[0])
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._db.close()

@@ -1,4 +1,4 @@
-"""How well a link or a page answers a query, where no index holds it."""
+"""Scores a live search's links and pages, which are in no index."""
 
 import math
 
@@ -8,34 +8,34 @@ from focused.search.highlight import Highlighter
 from focused.search.query import Query
 
 HIGH = 0.5  # the score from which a link is in the high queue
-HALF_WAY = 6  # the weighted count at which a term earns half of what it can
-B = 0.75  # how far a long text is held against a page, as in BM25
+K1 = 6  # term-frequency saturation, as in BM25
+B = 0.75  # length normalisation, as in BM25
 USUAL_LENGTH = 5000  # characters
 LEAD = 300  # characters
 TITLE_WEIGHT, URL_WEIGHT, LEAD_WEIGHT = 8.0, 3.0, 2.0
 
 
-class Weights:
+class LiveScorer:
     def __init__(self, query: Query) -> None:
         self.highlighter, self._terms = Highlighter(query), max(len(query.terms), 1)
         self._excluded = Highlighter(Query(query.text, query.excluded, ()))
 
     def queued(self, links: list[Link]) -> list[tuple[str, float]]:
         """The high queue, then the low one. Links that match equally keep the provider's order."""
-        return sorted(((link.url, self._promise(link)) for link in links), key=lambda pair: -pair[1])
+        return sorted(((link.url, self._of_link(link)) for link in links), key=lambda pair: -pair[1])
 
     def excludes(self, *texts: str) -> bool:
         return any(map(self._excluded.matches, texts))
 
     def of_page(self, url: str, title: str, text: str) -> float:
-        """Each term's frequency, weighted by where it stands, and with less gain from each repeat. From 0 to 1."""
+        """BM25F without IDF, scaled to run from 0 to 1."""
         parts = ((title, TITLE_WEIGHT), (url_words(url), URL_WEIGHT), (text[:LEAD], LEAD_WEIGHT))
         weighted = [(self.highlighter.counts(part), weight) for part, weight in parts]
         weighted.append((self.highlighter.counts(text), 1 / (1 - B + B * len(text) / USUAL_LENGTH)))
         counts = (sum(weight * found[term] for found, weight in weighted) for term in range(self._terms))
-        return math.fsum(count / (count + HALF_WAY) for count in counts) / self._terms
+        return math.fsum(count / (count + K1) for count in counts) / self._terms
 
-    def _promise(self, link: Link) -> float:
+    def _of_link(self, link: Link) -> float:
         """High if its URL, title and description hold every term between them."""
         named = self.highlighter.counts(f"{link.url} {url_words(link.url)} {link.anchor}")
         share = len(named | self.highlighter.counts(link.context)) / self._terms
