@@ -1,6 +1,7 @@
 import pytest
 
 from focused.core.reasons import Reason
+from focused.documents.html.walls import is_challenge
 from tests.support.reading import PROSE, reading
 
 LOGIN = "<form method=post><input name=user><input type=password name=secret><button>Go</button></form>"
@@ -12,6 +13,7 @@ WALLS = {
         "<title>Attention Required! | Shield</title><h1>Sorry</h1><p>" + "Your request was blocked for safety. " * 20,
         '<title>example.org</title><script src="https://ct.captcha-delivery.com/c.js"></script>',
         "<h1>Checking your browser before accessing example.org</h1>",
+        f"<title>Making sure you're not a bot!</title><script id=anubis_challenge></script><p>{PROSE * 2}",
     ],
     Reason.CONSENT_WALL: [
         "<title>Before you continue</title><p>" + "We use cookies and data to deliver our services. " * 25,
@@ -62,10 +64,37 @@ def test_walls_are_named(reason, markup):
         "<title>Item 404</title><h1>404</h1><p>" + PROSE,
         "<title>Oat cookies</title><p>We bake our cookies for ten minutes. Allow them to cool.",
         "<title>Reefs not found on charts</title><p>Three were seen in May.",
+        "<title>Access denied</title><p>The path to the reef is closed until June, while the turtles nest.",
+        "<title>Just a moment</title><p>A wave lifts, hangs over the coral, and is gone before the shutter.",
+        "<title>Masks</title><p>A mask of clear silicone, for narrow faces. Dealers: sign in to see prices.",
+        "<title>Sea stars</title><p>Cut the dough into stars with a cookie cutter. We use cookie stamps for the arms.",
+        f"<title>Members of the club</title><p>Ada Reed and Tom Wrasse dive here on Sundays.<aside>{LOGIN}</aside>",
+        f'<title>What is your range?</title><div style="display: none">{LOGIN}</div>',
+        "<title>Tides</title><script>window.awsWafCookieDomainList = []</script><p>High water is at noon.",
+        "<title>Write to us</title><p>The reef lab answers letters within a week.<div id=px-captcha></div>",
+        "<title>Reefs</title><div id=root></div><p>We use cookies.<button>Accept</button><script src=a.js></script>",
+        "<title>Reefs</title><img src=1.jpg><img src=2.jpg><img src=3.jpg><p>This site uses cookies.",
     ],
 )
 def test_ordinary_pages_are_no_walls(markup):
     assert reading(markup).wall is None
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "body", "expected"),
+    [
+        (202, {"x-amzn-waf-action": "challenge"}, b"", True),
+        (405, {"x-amzn-waf-action": "captcha"}, b"", True),
+        (429, {"x-vercel-mitigated": "challenge"}, b"", True),
+        (403, {"x-datadome": "protected"}, b"", True),
+        (503, {}, b"<script>window._cf_chl_opt = {}</script>", True),
+        (200, {"x-datadome": "protected"}, b"<p>Reefs", False),
+        (404, {"x-datadome": "protected"}, b"", False),
+        (403, {"server": "cloudflare"}, b"", False),
+    ],
+)
+def test_firewalls_are_told_by_status_and_headers(status, headers, body, expected):
+    assert is_challenge(status, headers, body) is expected
 
 
 @pytest.mark.parametrize(

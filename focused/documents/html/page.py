@@ -30,7 +30,7 @@ def read_page(url: str, body: bytes, content_type: str, agent: str, extractor: s
     add_statements(document, root, layout, base, agent)
     if tree.tags("form"):
         document.forms = read_forms(tree, base.url)
-    document.wall = find_wall(document, layout, markup)
+    document.wall = find_wall(document, tree, markup)
     document.is_shell = is_shell(document, layout)
     if not document.text and not document.is_shell:  # the margins are all that it has
         document.text, document.margins = document.margins, ""
