@@ -23,7 +23,7 @@ from focused.core.identity import user_agent
 from focused.core.resources import bundled
 from focused.core.terminal import printable
 
-TIMEOUT = 5.0  # seconds for the proxy and for Redis to answer
+TIMEOUT = 5.0  # seconds for the proxy to answer
 BROWSER_TIMEOUT = 30.0
 STALE_DAYS = 365  # from this age a GeoIP database is worth renewing
 
@@ -157,19 +157,19 @@ def _redis(config: Config) -> Outcomes:
         return
     if not find_spec("redis"):
         raise Failure('FOCUSED_REDIS_URL needs the redis extra: pip install ".[redis]"')
-    import redis
+    from redis import ResponseError
 
-    try:
-        client = redis.Redis.from_url(url, socket_timeout=TIMEOUT, socket_connect_timeout=TIMEOUT, retry=None)
-    except (ValueError, TypeError):  # Its message may quote a part of the password.
-        raise Mistake("FOCUSED_REDIS_URL is no URL of the form redis://host:port/0") from None
-    try:
-        with client:
+    from focused.storage.frontier.redis.server import connect
+
+    with connect(url) as client:
+        try:
+            client.eval("return 1", 0)
+        except ResponseError:
+            raise Failure("Redis does not let this user run scripts, which a crawl needs: allow +@scripting") from None
+        try:
             server: Any = client.info("server")
-    except redis.AuthenticationError:
-        raise Failure("the server refuses the user name or password") from None
-    except (redis.ConnectionError, redis.TimeoutError):
-        raise Failure("no Redis server answers at FOCUSED_REDIS_URL") from None
+        except ResponseError:  # A crawl works without INFO, which hosted servers often withhold.
+            server = {"redis_version": "server"}
     yield "ok", f"Redis {server['redis_version']} answers"
 
 

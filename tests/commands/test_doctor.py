@@ -1,5 +1,5 @@
+import re
 import socket
-import subprocess
 import time
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from tests.support.encoder import empty_caches, encoder
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import program
 from tests.support.providers import Brave, Hit, Searxng
-from tests.support.web import wait_until
+from tests.support.redis import RedisServer
 
 SECRET = "s3cr3t"
 QUIET = {"FOCUSED_SEARCH": "none", "FOCUSED_RELEVANCE": "lexical", "FOCUSED_BROWSER": "/no/such/browser"}
@@ -31,16 +31,6 @@ def closed_port():
     with socket.socket() as held:  # bound, so that nothing else can listen there
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]
-
-
-@pytest.fixture
-def redis_socket(tmp_path):
-    path = tmp_path / "r.sock"
-    options = ["--port", "0", "--unixsocket", path, "--requirepass", SECRET, "--save", ""]
-    with subprocess.Popen([program("redis-server"), *options], cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
-        wait_until(path.exists)
-        yield path
-        server.kill()
 
 
 def found(subject, **settings):
@@ -110,11 +100,19 @@ def test_proxies(proxy, finding, web, closed_port, monkeypatch):
     assert found("proxy").startswith(finding.format(**values))
 
 
-def test_redis(redis_socket, closed_port):
-    assert found("redis", FOCUSED_REDIS_URL=f"unix://:{SECRET}@{redis_socket}").startswith("ok Redis")
-    assert "FAIL the server refuses" in found("redis", FOCUSED_REDIS_URL=f"unix://{redis_socket}?password={SECRET}2")
-    assert "FAIL no Redis server" in found("redis", FOCUSED_REDIS_URL=f"redis://:{SECRET}@127.0.0.1:{closed_port}")
-    assert "FAIL FOCUSED_REDIS_URL is no URL" in found("redis", FOCUSED_REDIS_URL=f"redis://:{SECRET}/x@127.0.0.1")
+def test_redis(tmp_path, closed_port):
+    def says(credentials, port):
+        return found("redis", FOCUSED_REDIS_URL=f"redis://{credentials}@127.0.0.1:{port}")
+
+    with RedisServer(tmp_path, password=SECRET) as redis:
+        for user, denied in (("guest", "-info"), ("reader", "-@scripting")):
+            redis.client.execute_command("ACL", "SETUSER", user, "on", f">{SECRET}", "~*", "+@all", denied)
+        assert re.fullmatch(r"ok Redis [\d.]+ answers", says(f":{SECRET}", redis.port))
+        assert says(f"guest:{SECRET}", redis.port) == "ok Redis server answers"
+        assert says(f"reader:{SECRET}", redis.port).startswith("FAIL Redis does not let this user run scripts")
+        assert re.match("FAIL .* refuses the user or password", says(f":{SECRET}2", redis.port))
+    assert re.match("FAIL .* cannot use Redis", says(f":{SECRET}", closed_port))
+    assert says(f":{SECRET}/x", closed_port).startswith("FAIL FOCUSED_REDIS_URL must look like")
 
 
 def test_providers(monkeypatch):

@@ -9,7 +9,6 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from focused.core.errors import Mistake, did_you_mean
-from focused.core.files import replacing
 from focused.relevance.base import Vectors
 from focused.relevance.encoders.hub import HubModel, NotDownloaded
 
@@ -79,12 +78,6 @@ def unit(vectors: Vectors) -> Vectors:
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
     scaled: Vectors = vectors / np.maximum(lengths, 1e-12)[..., None]
     return scaled
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft:
-        draft.write_bytes(content)
 
 
 def _english_folder() -> Path | None:
