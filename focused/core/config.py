@@ -12,7 +12,7 @@ from typing import Any, Self
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.values import check_log_level, choice, groups, listed, number, patterns, truth
 
-PROVIDERS = ("wikipedia", "searxng", "brave", "ddgs", "none")
+PROVIDERS = ("wikipedia", "searxng", "brave", "ddgs", "wikidata", "commoncrawl", "none")
 SOURCE_GROUPS = {
     "Wikipedia": ["wikipedia.org"],
     "Google": ["google.com"],
@@ -132,6 +132,11 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     searxng_url: str = _text()  # base URL of your SearXNG instance
     # Its key is read from the BRAVE_API_KEY environment variable.
     brave_url: str = _text("https://api.search.brave.com")
+    directory_results: int = _number(200, 0, 100_000)  # sites that the seed detector takes from each directory
+    wikidata_url: str = _text("https://www.wikidata.org")  # leave it empty to keep country crawls from asking it
+    commoncrawl_index_url: str = _text("https://index.commoncrawl.org")  # where Common Crawl lists its crawls
+    commoncrawl_data_url: str = _text("https://data.commoncrawl.org")  # where it keeps their index files
+    commoncrawl_max_bytes: int = _number(32 * 1024 * 1024, 1)  # downloaded from it in one run
     sitemaps: bool = _setting(True, truth)  # read the sitemaps and feeds of hosts that prove on topic
 
     # --- Scope ---
