@@ -40,8 +40,8 @@ COMPONENTS: dict[str, dict[str, object]] = {
     "DOWNLOADER_MIDDLEWARES": {**MIDDLEWARES},
     # A pipeline of your own before these changes what is stored; after them, only what feeds get.
     "ITEM_PIPELINES": {
-        "focused.pipelines.simhash.SimhashPipeline": 800,
-        "focused.pipelines.files.FilesPipeline": 810,
+        "focused.pipelines.pages.SimhashPipeline": 800,
+        "focused.pipelines.pages.LinePipeline": 810,
         "focused.pipelines.index.IndexPipeline": 820,
     },
     # They tend the requests that a spider yields, and ours yield none.
@@ -54,6 +54,7 @@ COMPONENTS: dict[str, dict[str, object]] = {
         **dict.fromkeys(("http", "https"), "focused.downloader.internals.DownloadHandler"),
         **dict.fromkeys(("file", "ftp", "s3", "data")),
     },
+    "FEED_EXPORTERS": {"csv": "focused.pipelines.feeds.CompleteCsvExporter"},
     "DOWNLOAD_SLOTS": {SLOT: {"delay": 0, "concurrency": 1 << 20}},
 }
 WIRING = {
@@ -69,15 +70,29 @@ _PROJECT_ONLY = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ADDONS")
 
 class Addon:
     def __init__(self, crawler: Crawler) -> None:
-        self.wanted = getattr(crawler.spidercls, "is_focused", False)
+        self.crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        if "focused.spiders" not in (modules := settings.getlist("SPIDER_MODULES")):
+            priority = settings.getpriority("SPIDER_MODULES") or 0
+            settings.set("SPIDER_MODULES", list(dict.fromkeys(["focused.spiders.recrawl", *modules])), priority)
+
     def update_settings(self, settings: BaseSettings) -> None:
-        if self.wanted:
-            wire(settings)
+        """A spider that crawls has called `wire` by now."""
+        crawler = self.crawler
+        if getattr(crawler.spidercls, "is_focused", False) and (not crawler.spider or is_preview(crawler)):
+            settings.set("USER_AGENT", user_agent(read_config(settings)), "addon")
+            settings["DOWNLOADER_MIDDLEWARES"]["focused.middlewares.preview.PreviewMiddleware"] = 540
+
+
+def is_preview(crawler: Crawler) -> bool:
+    """`scrapy shell` starts the engine before it has a spider. `parse` and `fetch` replace the spider's `start`."""
+    return crawler.settings.frozen or crawler.spidercls.start.__module__.startswith("scrapy.commands")
 
 
 def wire(settings: BaseSettings) -> None:

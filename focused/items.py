@@ -1,14 +1,19 @@
 """A kept page: a line of `pages.jsonl`, and an item for pipelines and feeds."""
 
-from dataclasses import InitVar, asdict, dataclass
+from collections.abc import Iterator, KeysView
+from dataclasses import InitVar, dataclass
 from typing import Any, Self
 
+from itemadapter import ItemAdapter
+from itemadapter.adapter import DataclassAdapter
+
 from focused.storage.fetch import Fetch
-from focused.storage.warc import timestamp
 
 
 @dataclass
 class PageItem:
+    """Fields of your own go into `extra`, directly or through `ItemAdapter`, and are written beside the others."""
+
     url: str
     title: str
     text: str
@@ -27,34 +32,47 @@ class PageItem:
     unreadable: str | None
     country_evidence: list[Any]
     media: list[dict[str, str]]
+    # These are no fields, so no feed holds them. `dataclasses.replace` carries them over.
     source: InitVar[Fetch | None] = None
+    extra: InitVar[dict[str, Any] | None] = None
 
-    def __post_init__(self, source: Fetch | None) -> None:
-        self.fetch = source  # for the pipelines; not a field, so no feed holds it
+    def __post_init__(self, source: Fetch | None, extra: dict[str, Any] | None) -> None:
+        self.fetch = source
+        vars(self).update(source=source, extra=dict(extra or {}))
 
     @classmethod
     def of(cls, fetch: Fetch) -> Self:
-        entry, document = fetch.entry, fetch.document
-        assert document
-        assert fetch.judgement
-        return cls(
-            url=entry.url,
-            title=document.title,
-            text=document.text,
-            relevance=round(fetch.judgement.relevance, 4),
-            language=document.language,
-            country=fetch.country,
-            content_type=document.content_type,
-            fetched_at=timestamp(fetch.answered_at),
-            depth=entry.depth,
-            parent=entry.parent,
-            anchor=entry.anchor,
-            simhash=None if fetch.simhash is None else f"{fetch.simhash:016x}",
-            published=document.published,
-            licence=document.licence,
-            tdm_reserved=fetch.tdm_reserved if document.tdm_reserved is None else document.tdm_reserved,
-            unreadable=document.unreadable,
-            country_evidence=fetch.country_evidence,
-            media=[asdict(media) for media in document.media],
-            source=fetch,
-        )
+        return cls(**fetch.page_fields(), source=fetch)
+
+
+class PageAdapter(DataclassAdapter):
+    """Shows a page's `extra` as further fields."""
+
+    @classmethod
+    def is_item(cls, item: Any) -> bool:
+        return isinstance(item, PageItem)
+
+    @classmethod
+    def is_item_class(cls, item_class: type) -> bool:
+        return issubclass(item_class, PageItem)
+
+    def field_names(self) -> KeysView[str]:
+        return dict.fromkeys(self).keys()
+
+    def get_field_meta(self, name: str) -> Any:
+        return super().get_field_meta(name) if name in super().field_names() else {}
+
+    def __getitem__(self, name: str) -> Any:
+        return super().__getitem__(name) if name in super().field_names() else self.item.extra[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name in super().field_names():
+            super().__setitem__(name, value)
+        else:
+            self.item.extra[name] = value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*super().__iter__(), *self.item.extra])
+
+
+ItemAdapter.ADAPTER_CLASSES = type(ItemAdapter.ADAPTER_CLASSES)([PageAdapter, *ItemAdapter.ADAPTER_CLASSES])  # type: ignore[call-arg]

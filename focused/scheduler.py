@@ -1,147 +1,101 @@
-"""Scrapy's scheduler, over a frontier. It decides late: a Request is made only when its host may be asked now."""
+"""Scrapy's scheduler, which drives the crawl loop. A Request is made only when its host may be asked now."""
 
 import asyncio
+import heapq
 import logging
-import math
-import time
-from collections import deque
+from itertools import count
 from typing import Self
 
 from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.utils.misc import build_from_crawler, load_object
+from twisted.python.failure import Failure
 
-from focused.core.endings import FREE_FETCHES_PER_PAGE, LEAST_FREE_FETCHES, Ending
-from focused.core.frontier import Lease, Lull
-from focused.core.urls import origin_of
 from focused.crawl.outage import GATEWAY_ERRORS
-from focused.crawl.upkeep import Upkeep
 from focused.downloader import SLOT
-from focused.spiders.base import FocusedSpider, spider_of
+from focused.downloader.internals import requests_in_progress, wake_engine
+from focused.items import PageItem
+from focused.spiders.base import LEASED, spider_of
+from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
 
-ABOUT_TO_ARRIVE = 1.5  # seconds since a fetch began
-# An idle engine sleeps for 5 s and has no call to wake it, but a new request does.
-_WAKE = Request("data:,")
-
 
 class Scheduler(BaseScheduler):
-    def __init__(self, crawler: Crawler, spider: FocusedSpider) -> None:
-        self.crawler, self.spider, self.crawl = crawler, spider, spider.crawl
-        self.upkeep = Upkeep(self.crawl)
-        self._own: deque[Request] = deque()  # requests that a user's spider made itself
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler, self.spider = crawler, spider_of(crawler)
+        self.crawl = self.spider.crawl
+        self._dupefilter = build_from_crawler(load_object(crawler.settings["DUPEFILTER_CLASS"]), crawler)
+        self._leased: dict[Fetch, Request] = {}  # those that Scrapy is working on
+        self._queue: list[tuple[bool, int, int, Request]] = []  # the spider's own requests, after replaced ones of ours
+        self._own: set[Request] = set()  # in progress
+        self._order = count()
         self._alarm: asyncio.TimerHandle | None = None
-        self._task: asyncio.Task[None] | None = None
-        self._checking_network = False
-        self._idled_at = -1  # the count of settled leases when the strategies were last told that nothing waits
-        self._parked = False  # parked links are being tried
+        self._closed = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        scheduler = cls(crawler, spider_of(crawler))
+        scheduler = cls(crawler)
         crawler.signals.connect(scheduler._name_the_ending, signals.spider_idle)
         return scheduler
 
     def open(self, spider: Spider) -> None:
-        self.crawl.wake, self.crawl.tasks.on_done = self._wake, self._errand_done
-        self._task = asyncio.ensure_future(self.upkeep.run())
+        self._dupefilter.open()
+        self.crawl.open(self)
 
     def close(self, reason: str) -> None:
-        self.crawl.wake = lambda: None
-        for pending in (self._alarm, self._task):
-            if pending:
-                pending.cancel()
-        self.crawl.ending = self.crawl.ending or Ending.STOPPED
+        self._closed = True
+        self._settle_finished()
+        self._dupefilter.close(reason)
         self.crawl.close()
 
     def has_pending_requests(self) -> bool:
-        return bool(self._own or self.crawl.in_flight) or not self.crawl.ending
+        return bool(self._queue) or not self.crawl.is_over
 
     def enqueue_request(self, request: Request) -> bool:
-        if request is not _WAKE:
-            self._own.append(request)
+        is_own = request.callback != self.spider.fetched
+        if not is_own:  # a downloader middleware has replaced a request of ours
+            self._leased.pop(request.meta["fetch"], None)
+        elif not request.dont_filter and self._dupefilter.request_seen(request):
+            self._dupefilter.log(request, self.spider)
+            return False
+        elif "fetch" in request.meta:  # it was copied from a page's response
+            for name in ("fetch", *LEASED):
+                request.meta.pop(name, None)
+        heapq.heappush(self._queue, (is_own, -request.priority, next(self._order), request))
+        self.crawler.stats.inc_value("scheduler/enqueued")
         return True
 
     def next_request(self) -> Request | None:
-        if self._own:
-            return self._own.popleft()
-        with self.crawl.writing():
-            if self._may_fetch() and (lease := self._lease()):
-                return self.spider.request_for(self.crawl.begin(lease))
-        return None
-
-    def _may_fetch(self) -> bool:
-        crawl = self.crawl
-        if crawl.ending or self._checking_network or not crawl.throttle.admits(len(crawl.in_flight)):
-            return False
-        if crawl.throttle.most == 1 and crawl.tasks.busy:  # one thing at a time makes a crawl reproducible
-            return False
-        if crawl.outages.suspicious:
-            if not crawl.in_flight:
-                self._checking_network = True
-                crawl.tasks.start(self._check_network())
-            return False
-        crawl.ending = self._limit_reached()
-        if pause := crawl.throttle.pause():
-            self._wake_in(pause)
-        return not (crawl.ending or pause or self.upkeep.disk_full)
-
-    def _limit_reached(self) -> Ending | None:
-        crawl, tally = self.crawl, self.crawl.frontier.tally()
-        recent = crawl.recent
-        if tally.pages >= crawl.rules.max_pages:
-            return Ending.BUDGET
-        if 0 < crawl.rules.max_kept <= tally.kept:
-            return Ending.ENOUGH_KEPT
-        if tally.free - crawl.free_before >= max(FREE_FETCHES_PER_PAGE * crawl.rules.max_pages, LEAST_FREE_FETCHES):
-            return Ending.TOO_MANY_FAILURES
-        if len(recent) == recent.maxlen and sum(recent) < crawl.config.min_harvest * len(recent):
-            return Ending.LOW_HARVEST
-        return Ending.STRATEGY if crawl.navigator.stop else None
-
-    def _lease(self) -> Lease | None:
-        crawl = self.crawl
-        lease = crawl.frontier.lease(self._parked, self._floor())
-        if isinstance(lease, Lull):
-            if lease.retry_in < math.inf:
-                self._wake_in(lease.retry_in)
-            if lease.dry and not (crawl.in_flight or crawl.tasks.busy or crawl.frontier.tally().leased):
-                self._run_dry()
-            return None
-        self._parked &= lease.entry.score < 0
-        return lease
-
-    def _floor(self) -> float:
-        """A good page that is about to arrive may bring good links, so far worse ones wait for it."""
-        since = time.time() - ABOUT_TO_ARRIVE
-        scores = [fetch.entry.score for fetch in self.crawl.in_flight if fetch.began_at > since]
-        return self.crawl.rules.patience * max([0.0, *scores])
-
-    def _run_dry(self) -> None:
-        """First the strategies may think of something, then parked links are tried, and then the crawl ends."""
-        crawl = self.crawl
-        if self._idled_at != crawl.settled:
-            self._idled_at = crawl.settled
-            crawl.tasks.start(crawl.navigator.idle())
-        elif not self._parked:
-            self._parked = True
-            self._wake()
+        self._settle_finished()
+        # The spider's own requests wait for their hosts inside the downloader, so they get half of it at most.
+        if self._queue and not (self._queue[0][0] and 2 * len(self._own) >= self.crawl.config.concurrent_requests):
+            request = heapq.heappop(self._queue)[-1]
+        elif fetch := self.crawl.next_fetch():
+            request = self._leased[fetch] = self.spider.request_for(fetch)
+            if not self._announce(request):
+                self.wake()
+                return None
         else:
-            crawl.ending = Ending.CLOSED_HOSTS if crawl.frontier.tally().waiting else Ending.EXHAUSTED
+            return None
+        if request.callback == self.spider.fetched:
+            self._leased[request.meta["fetch"]] = request
+        else:
+            self._own.add(request)
+        self.crawler.stats.inc_value("scheduler/dequeued")
+        return request
 
-    async def _check_network(self) -> None:
-        waiting = (entry for entry in self.crawl.frontier.best(500) if not self.crawl.scope.refusal(entry))
-        came_back = await self.crawl.outages.wait_for_network(self._answers, (origin_of(each.url) for each in waiting))
-        if came_back:
-            self.crawl.pacer.forgive()
-            self.crawl.frontier.revive(everything=True)
-        elif came_back is False:
-            self.crawl.ending = Ending.OUTAGE
-        self._checking_network = False
+    def wake(self, seconds: float = 0.0) -> None:
+        if seconds:
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm = asyncio.get_running_loop().call_later(seconds, self.wake)
+        elif not self._closed:
+            wake_engine(self.crawler.engine)
 
-    async def _answers(self, origin: str) -> bool:
+    async def probe(self, origin: str) -> bool:
         meta = {"download_slot": SLOT, "download_timeout": 10, "dont_redirect": True}
         try:
             response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
@@ -149,22 +103,27 @@ class Scheduler(BaseScheduler):
             return False
         return response.status not in GATEWAY_ERRORS
 
-    def _errand_done(self, error: BaseException | None) -> None:
-        if error:
+    async def deliver(self, fetch: Fetch) -> None:
+        await self.crawler.engine.scraper.start_itemproc_async(PageItem.of(fetch), response=None)
+
+    def _settle_finished(self) -> None:
+        """A lease ends when Scrapy has finished with its request, whatever the middlewares and pipelines made of it."""
+        in_progress = requests_in_progress(self.crawler.engine)
+        self._own &= in_progress
+        for fetch in [fetch for fetch, request in self._leased.items() if request not in in_progress]:
+            del self._leased[fetch]
             try:
-                with self.crawl.writing(files=False):
-                    raise error
+                self.crawl.settle(fetch)
             except Exception:
-                logger.exception("A strategy or a search failed; the crawl goes on")
-        self.crawl.wake()
+                logger.exception("%s could not be recorded; the crawl goes on", fetch.entry.url)
 
-    def _wake(self) -> None:
-        self.crawler.engine.crawl(_WAKE)
-
-    def _wake_in(self, seconds: float) -> None:
-        if self._alarm:
-            self._alarm.cancel()
-        self._alarm = asyncio.get_running_loop().call_later(seconds, self._wake)
+    def _announce(self, request: Request) -> bool:
+        """Sends `request_scheduled`, whose handlers may veto a request as they may in any crawl."""
+        answers = self.crawler.signals.send_catch_log(
+            signals.request_scheduled, request=request, spider=self.spider, dont_log=IgnoreRequest
+        )
+        self.crawler.stats.inc_value("scheduler/enqueued")
+        return not any(isinstance(answer, Failure) and isinstance(answer.value, IgnoreRequest) for _, answer in answers)
 
     def _name_the_ending(self) -> None:
-        raise CloseSpider(self.crawl.ending or Ending.EXHAUSTED)
+        raise CloseSpider(self.crawl.run.ending or "finished")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
-from focused.core.config import read_config
 from focused.core.errors import Failure, Mistake, describe, did_you_mean
 from focused.core.terminal import say
 from focused.core.values import check_log_level
@@ -54,6 +53,7 @@ class Command(ScrapyCrawl):
 
     def _crawl(self, args: list[str], opts: Namespace) -> None:
         from focused.addon import wire
+        from focused.downloader.internals import set_spider_factory
         from focused.spiders.base import FocusedSpider
 
         process = self.crawler_process
@@ -70,11 +70,17 @@ class Command(ScrapyCrawl):
             super().run(args, opts)
             return
         crawler = process.create_crawler(spider)
-        wire(crawler.settings)
-        crawl = spider.prepare(read_config(crawler.settings), opts.spargs)
-        process.crawl(crawler, crawl=crawl, **opts.spargs)
+        # The spider opens the crawl. It is made here, since Scrapy would report a mistake with a traceback.
+        made = spider.from_crawler(crawler, **opts.spargs)
+
+        def hand_over() -> FocusedSpider:
+            wire(crawler.settings)  # the process has copied its own settings over the crawler's
+            return made
+
+        set_spider_factory(crawler, hand_over)
+        process.crawl(crawler)
         # All that is loaded by now lives to the end, and a page leaves little garbage that needs the collector.
         gc.freeze()
         gc.set_threshold(COLLECT_AFTER)
         process.start()
-        self.exitcode = int(process.bootstrap_failed or crawl.has_failed)
+        self.exitcode = int(process.bootstrap_failed or made.crawl.has_failed)

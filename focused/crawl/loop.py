@@ -2,214 +2,218 @@
 
 import asyncio
 import logging
-import sqlite3
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable
 
-from focused.core.config import Config
 from focused.core.endings import Ending
-from focused.core.errors import describe
-from focused.core.frontier import Fate, Frontier, Lease, Outcome, Rules, Tally
+from focused.core.entry import Entry
+from focused.core.frontier import Fate, Outcome, Tally
 from focused.core.reasons import TRANSIENT, Reason, Refused
-from focused.crawl.background import BackgroundTasks
-from focused.crawl.intake import Intake
-from focused.crawl.navigator import Navigator
-from focused.crawl.outage import OutageDetector
-from focused.crawl.pacing import Pacer
-from focused.crawl.scope import Scope
+from focused.crawl.dispatcher import Dispatcher
+from focused.crawl.parts import Driver, Parts, Run
 from focused.crawl.sidelinks import Listings, frames
-from focused.crawl.throttle import Throttle
-from focused.crawl.traps import Traps
+from focused.crawl.upkeep import Upkeep
+from focused.documents.countries.evidence import Evidence, summary
 from focused.documents.listings import read_listing
-from focused.relevance.topics.topic import Topic
-from focused.storage.database import write_meta
 from focused.storage.fetch import Fetch
-from focused.storage.job import Job
-from focused.storage.writer import Store
 from focused.strategies.base import Listed
 
 logger = logging.getLogger(__name__)
 
-HARVEST_WINDOW = 200  # pages
-_STRAIN = (Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.SERVER_ERROR)
+_OVERLOAD = (Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.SERVER_ERROR)
 
 
-@dataclass(eq=False)
 class Crawl:
-    """The parts of a running crawl. Scrapy's components reach it as `spider.crawl`; `setup.py` builds it."""
+    """Scrapy's components reach it as `spider.crawl`. They read its attributes, and change it only by its methods.
 
-    job: Job
-    topic: Topic
-    config: Config
-    rules: Rules
-    store: Store
-    frontier: Frontier
-    scope: Scope
-    traps: Traps
-    intake: Intake
-    navigator: Navigator
-    tasks: BackgroundTasks
-    pacer: Pacer
-    outages: OutageDetector
-    throttle: Throttle
-    languages: list[str]  # to keep; all if empty
-    free_before: int  # fetches without a page in earlier runs
-    in_flight: set[Fetch] = field(default_factory=set)
-    listings: Listings = field(default_factory=Listings)
-    recent: deque[bool] = field(default_factory=lambda: deque(maxlen=HARVEST_WINDOW))  # whether each page was kept
-    settled: int = 0  # leases, in this run
-    pages: int = 0  # in this run
-    failures: int = 0  # in this run, of the kinds that may pass
-    errors: int = 0  # in this run, of the code
-    last_tally: Tally = field(default_factory=Tally)  # as last committed
-    ending: Ending | None = None
-    fault: str = ""  # what kept the folder from being written
-    wake: Callable[[], None] = lambda: None  # tells the scheduler that something has changed
+    Whichever stage refuses a link or a page raises `Refused`, which the spider notes on the fetch. The scheduler calls
+    `settle` once for each fetch, when Scrapy has finished with its request.
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        self.job, self.topic, self.config, self.rules = parts.job, parts.topic, parts.config, parts.rules
+        self.scope, self.frontier, self.throttle = parts.intake.scope, parts.frontier, parts.throttle
+        self.parts, self.folder, self.run = parts, parts.store.folder, Run()
+        self.on_settled: list[Callable[[Fetch, Outcome], None]] = []
+        self._listings, self._tally = Listings(), Tally()  # as last committed
+        self._closing_begun = False
+
+    def open(self, driver: Driver) -> None:
+        self._driver, self._dispatcher = driver, Dispatcher(self.parts, self.run, driver)
+        self._upkeep = asyncio.ensure_future(Upkeep(self.parts, self.run, self.commit, driver.wake).repeat())
+        self.parts.tasks.on_done = self._task_done
+
+    @property
+    def is_over(self) -> bool:
+        return self._closing_begun and self._closing.done()
+
+    @property
+    def fault(self) -> str:
+        """What kept the folder from being written, if anything has."""
+        return self.parts.store.fault
 
     @property
     def has_failed(self) -> bool:
         """Once it is closed: whether it could not do its work."""
-        if self.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE):
+        run = self.run
+        if run.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE):
             return True
-        return self.ending is not Ending.STOPPED and (not self.last_tally.pages or 0 < self.pages <= self.errors)
+        return run.ending is not Ending.STOPPED and (not self._tally.pages or 0 < run.pages <= run.errors)
 
-    def begin(self, lease: Lease) -> Fetch:
-        fetch = Fetch(lease, began_at=time.time(), answered_at=time.time())
-        self.in_flight.add(fetch)
-        return fetch
+    def add_links(self, entries: Iterable[Entry]) -> None:
+        """Queue links that no strategy has scored, if they are in scope."""
+        self.parts.intake.add(entries)
+        self._driver.wake()
 
-    async def digest(self, fetch: Fetch) -> None:
-        """Judge a fetched page and queue its links. It is to be kept if `fetch.reason` is still None."""
-        if fetch.entry.listing:
-            await self._digest_listing(fetch)
-            return
-        new_links = await self.navigator.visit(fetch)
-        document, judgement = fetch.document, fetch.judgement
-        assert document
-        assert judgement
-        if self.traps.observe(document, (link.url for link in new_links)):
-            self.frontier.save("traps", list(self.traps.retired))
-        if document.frames:
-            self.intake.add(frames(fetch))
-        if not fetch.reason:
-            forms = {} if document.noindex else {found.key: found.record() for found in fetch.search_forms}
-            with self.writing():
-                self.store.record_forms(document.url, forms, judgement.keep)
-            if document.noindex:
-                fetch.reason = Reason.NOINDEX
-            elif not judgement.keep:
-                fetch.reason = Reason.OFF_TOPIC
-            elif self.languages and document.language and document.language not in self.languages:
-                fetch.reason, fetch.detail = Reason.OTHER_LANGUAGE, document.language
-            elif self.config.sitemaps and (listings := self.listings.of_host(fetch)):
-                self.intake.add(listings)
+    def next_fetch(self) -> Fetch | None:
+        """None if nothing may be fetched now. The driver is woken when that may have changed."""
+        run = self.run
+        with self.parts.store.writing():
+            if not self.fault and (lease := self._dispatcher.lease()):
+                fetch = Fetch(lease, began_at=time.time(), answered_at=time.time())
+                run.in_flight.add(fetch)
+                return fetch
+        if self.fault:
+            run.ending = Ending.FOLDER_FAULT
+        if run.ending and not (run.in_flight or self._closing_begun):
+            self._closing_begun, self._closing = True, self.parts.tasks.start(self._finish())
+        return None
 
-    def refuse(self, fetch: Fetch, refused: Refused) -> None:
-        """Settle a fetch that gave no page to judge."""
-        fetch.reason, fetch.detail, fetch.judgement = refused.reason, refused.detail, None
-        fate = self.settle(fetch)
-        if fate in (Fate.DONE, Fate.LATER) and not fetch.entry.listing and refused.reason is not Reason.UNCHANGED:
-            self.tasks.start(self.navigator.miss(fetch.entry, refused.reason))
+    async def judge(self, fetch: Fetch) -> None:
+        """Judge a fetched page and queue its links. Raises `Refused` unless the page is to be kept."""
+        with self.parts.store.writing(files=False):
+            await (self._read_listing(fetch) if fetch.entry.listing else self._judge_page(fetch))
+        if self.fault:
+            raise Refused(Reason.INTERNAL_ERROR, self.fault)
 
-    def postpone(self, fetch: Fetch) -> None:
-        self._release(fetch, self.pacer.postponement(fetch))
+    def check_duplicate(self, fetch: Fetch, simhash: int) -> None:
+        """Raises `Refused` for a near-duplicate of a kept page."""
+        fetch.simhash = simhash
+        with self.parts.store.writing():
+            if original := self.frontier.original_of(simhash, fetch.entry.url):
+                raise Refused(Reason.DUPLICATE, original)
 
-    def outcome(self, fetch: Fetch) -> Outcome:
-        return self.pacer.outcome(fetch)
+    def settle(self, fetch: Fetch) -> None:
+        """The last stage. Nothing can come between its writes, so a commit holds all of them or none."""
+        if not (fetch.reason or fetch.line or fetch.postponed):
+            fetch.reason = Reason.DROPPED
+        outcome = self.parts.pacer.postponement(fetch) if fetch.postponed else self._outcome(fetch)
+        self.run.in_flight.remove(fetch)
+        self.run.settled += 1
+        with self.parts.store.writing():
+            try:
+                if not fetch.postponed:
+                    self._record(fetch, outcome)
+            finally:
+                self.frontier.settle(fetch.lease, outcome)
+            for listener in self.on_settled:
+                listener(fetch, outcome)
 
-    def settle(self, fetch: Fetch, line: Mapping[str, Any] | None = None) -> Fate:
-        """The last stage. Nothing can come between these writes, so a commit holds all of them or none."""
-        outcome = self.outcome(fetch)
-        try:
-            with self.writing():
-                self._record(fetch, line)
-        finally:
-            self._release(fetch, outcome)
-        if outcome.page:
-            self.pages += 1
-            self.recent.append(outcome.kept or fetch.reason is Reason.UNCHANGED)
-        self.errors += fetch.reason is Reason.INTERNAL_ERROR
-        self.failures += fetch.reason in TRANSIENT
-        if fetch.asked or fetch.reason in TRANSIENT:
-            self.outages.observe(fetch)
-            self.throttle.observe(fetch.answered_at - fetch.began_at, fetch.reason in _STRAIN)
-        return outcome.fate
-
-    def commit(self, finally_: bool = False) -> None:
-        """Only while the navigator is not thinking."""
+    def commit(self, final: bool = False) -> None:
+        """Call only while no page is being scored: the strategies' state is read here."""
+        store, navigator = self.parts.store, self.parts.navigator
         if self.fault:
             return
-        with self.writing():
-            self.navigator.save(finally_)
-            write_meta(self.store.db, "run", self._run_record())
-            if finally_:
-                write_meta(self.store.db, "lexicon", dict(self.navigator.relevance.lexicon()))
+        with store.writing():
+            navigator.save(final)
+            store.set_meta("run", self._run_record())
+            if final:
+                store.set_meta("lexicon", dict(navigator.relevance.lexicon()))
             self.frontier.prepare()
-            self.store.commit()
+            store.commit()
             self.frontier.commit()
 
     def close(self) -> None:
-        self.tasks.close()
-        self.navigator.close()
-        for fetch in list(self.in_flight):
-            self.postpone(fetch)
-        self.commit(finally_=True)
-        self.conclude()
+        self._upkeep.cancel()
+        self.parts.tasks.close()
+        self.parts.navigator.close()
+        self.run.ending = self.run.ending or Ending.STOPPED
+        for fetch in list(self.run.in_flight):
+            fetch.postponed = True
+            self.settle(fetch)
+        self._last_commit()
+        if self.fault:
+            self.run.ending = Ending.FOLDER_FAULT
         self.frontier.close()
-        self.store.close()
+        self.parts.store.close()
 
-    def conclude(self) -> None:
-        """What a subclass does after the last commit."""
+    async def _finish(self) -> None:
+        """The run has ended by itself and nothing is in flight, but the pipelines are still open."""
 
-    @contextmanager
-    def writing(self, files: bool = True) -> Iterator[None]:
-        """After a failed write nothing more is committed, so the folder stays as its last commit left it.
+    def _last_commit(self) -> None:
+        self.commit(final=True)
 
-        Around a strategy's code `files` is off, as an OSError there is its own.
-        """
-        try:
-            yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):  # a bad value, which is no fault of the folder
-            raise
-        except (OSError, sqlite3.Error) as error:
-            if isinstance(error, OSError) and not files:
-                raise
-            self.fault = self.fault or f"{self.store.folder}: {getattr(error, 'strerror', None) or describe(error)}"
-            self.ending = Ending.FOLDER_FAULT
+    async def _judge_page(self, fetch: Fetch) -> None:
+        parts = self.parts
+        new_links = await parts.navigator.visit(fetch)
+        document, judgement = fetch.document, fetch.judgement
+        assert document
+        assert judgement
+        if parts.traps.observe(document, (link.url for link in new_links)):
+            self.frontier.save("traps", list(parts.traps.retired))
+        if document.frames:
+            parts.intake.add(frames(fetch))
+        if self.job.countries and fetch.country not in self.job.countries:
+            evidence = [Evidence(**piece) for piece in fetch.country_evidence]
+            raise Refused(Reason.OTHER_COUNTRY, summary(fetch.country, evidence))
+        forms = {} if document.noindex else {found.key: found.record() for found in fetch.search_forms}
+        with parts.store.writing():
+            parts.store.record_forms(document.url, forms, judgement.keep)
+        if document.noindex:
+            raise Refused(Reason.NOINDEX)
+        if not judgement.keep:
+            raise Refused(Reason.OFF_TOPIC)
+        if parts.languages and document.language and document.language not in parts.languages:
+            raise Refused(Reason.OTHER_LANGUAGE, document.language)
+        if self.config.sitemaps and (listings := self._listings.of_host(fetch)):
+            parts.intake.add(listings)
 
-    def _record(self, fetch: Fetch, line: Mapping[str, Any] | None) -> None:
-        if fetch.reply or fetch.asked or fetch.reason in TRANSIENT:
-            self.store.record(fetch, line)
-            self.store.forget_refusal(fetch.entry.url)
-        elif fetch.reason:
-            self.store.record_refusals([(fetch.entry, Refused(fetch.reason, fetch.detail))])
-
-    def _release(self, fetch: Fetch, outcome: Outcome) -> None:
-        self.in_flight.remove(fetch)
-        self.settled += 1
-        with self.writing():
-            self.frontier.settle(fetch.lease, outcome)
-
-    async def _digest_listing(self, fetch: Fetch) -> None:
-        entry, fetch.reason = fetch.entry, Reason.LISTING
+    async def _read_listing(self, fetch: Fetch) -> None:
         assert fetch.reply
-        listing = await asyncio.to_thread(read_listing, entry.url, fetch.reply.body)
+        entry, listing = fetch.entry, await asyncio.to_thread(read_listing, fetch.entry.url, fetch.reply.body)
         if listing.is_index:
-            self.intake.add(self.listings.of_index(entry, listing))
+            self.parts.intake.add(self._listings.of_index(entry, listing))
         else:
-            await self.navigator.discover(listing.links, Listed(entry.url), entry)
+            await self.parts.navigator.discover(listing.links, Listed(entry.url), entry)
+        raise Refused(Reason.LISTING)
 
-    def _run_record(self) -> dict[str, Any]:
-        self.last_tally = self.frontier.tally()
+    def _outcome(self, fetch: Fetch) -> Outcome:
+        return self.parts.pacer.outcome(fetch)
+
+    def _record(self, fetch: Fetch, outcome: Outcome) -> None:
+        parts, run, reason = self.parts, self.run, fetch.reason
+        if fetch.reply or fetch.asked or reason in TRANSIENT:
+            parts.store.record(fetch)
+        elif reason:
+            parts.store.record_refusals([(fetch.entry, Refused(reason, fetch.detail))])
+        if outcome.page:
+            run.pages += 1
+            run.recent.append(outcome.kept or reason is Reason.UNCHANGED)
+        run.errors += reason is Reason.INTERNAL_ERROR
+        run.failures += reason in TRANSIENT
+        if fetch.asked or reason in TRANSIENT:
+            parts.outages.observe(fetch)
+            self.throttle.observe(fetch.answered_at - fetch.began_at, reason in _OVERLOAD)
+        given_up = outcome.fate in (Fate.DONE, Fate.LATER) and not (fetch.judgement or fetch.entry.listing)
+        if reason and given_up and reason is not Reason.UNCHANGED:
+            parts.tasks.start(parts.navigator.miss(fetch.entry, reason))
+
+    def _task_done(self, error: BaseException | None) -> None:
+        if error:
+            try:
+                with self.parts.store.writing(files=False):
+                    raise error
+            except Exception:
+                logger.exception("A strategy or a search failed; the crawl goes on")
+        self._driver.wake()
+
+    def _run_record(self) -> dict[str, object]:
+        self._tally, navigator = self.frontier.tally(), self.parts.navigator
         return {
-            "tally": self.last_tally._asdict(),
-            "ending": self.ending,
-            "stop": self.navigator.stop,
-            "closed_hosts": self.frontier.closed_hosts(100) if self.ending else {},
-            "relevance": self.navigator.relevance.name,
+            "tally": self._tally._asdict(),
+            "ending": self.run.ending,
+            "stop": navigator.stop,
+            "closed_hosts": self.frontier.closed_hosts(100) if self.run.ending else {},
+            "relevance": navigator.relevance.name,
             "updated_at": time.time(),
         }

@@ -1,6 +1,6 @@
 """Asks the relevance model and the strategies about each page, and carries out their moves.
 
-They think one page at a time, off the reactor thread unless the work is tiny. All I/O for them happens here.
+They see one page at a time, off the reactor thread unless the work is tiny. All I/O for them happens here.
 """
 
 import asyncio
@@ -40,7 +40,7 @@ class Navigator:
     ) -> None:
         self.relevance, self.strategies, self.intake, self.tasks = relevance, strategies, intake, tasks
         self.frontier = intake.frontier
-        self.turn = asyncio.Lock()  # held from reading a page's links in the frontier until their scores are written
+        self.lock = asyncio.Lock()  # held from reading a page's links in the frontier until their scores are written
         self.stop: str | None = None
         self._thread = ThreadPoolExecutor(1, "navigator")
         self._save_after = 0.0
@@ -54,16 +54,16 @@ class Navigator:
         """Judge the page and queue its links. Returns the links that were new."""
         entry, document = fetch.entry, fetch.document
         assert document
-        async with self.turn:
+        async with self.lock:
             screened = self.intake.screen([] if document.nofollow else document.links, entry.url, entry.depth + 1)
 
-            def think() -> Moves:
+            def score() -> Moves:
                 fetch.judgement = self.relevance.judge(_as_judged(document, entry))
                 page = Page(entry, document, fetch.judgement, *screened, fetch.search_forms)
                 return [(strategy, list(strategy.visit(page))) for strategy in self.strategies]
 
             small = len(document.text) < QUICK_TEXT and len(screened.links) < QUICK_LINKS
-            moves = think() if small and self.relevance.name == "lexical" else await self.think(think)
+            moves = score() if small and self.relevance.name == "lexical" else await self.in_thread(score)
             await self._carry_out(moves, entry.url, entry.depth + 1, {link.url for link in screened.links})
         return [link for link in screened.links if link.url not in screened.waiting]
 
@@ -72,25 +72,25 @@ class Navigator:
     ) -> None:
         """Have links from a search or a sitemap scored."""
         strategy, parent, depth = asker or self.strategies[0], by.url if by else None, by.depth if by else 0
-        async with self.turn:
+        async with self.lock:
             links, waiting, _ = self.intake.screen(links, parent, depth)
             links = [link for link in links if link.url not in waiting or waiting[link.url].score < 1]  # not seeds
-            moves = await self.think(lambda: [(strategy, list(strategy.discover(links, source)))])
+            moves = await self.in_thread(lambda: [(strategy, list(strategy.discover(links, source)))])
             await self._carry_out(moves, parent, depth, {link.url for link in links})
 
     async def miss(self, entry: Entry, reason: Reason) -> None:
-        await self._tell_all(lambda strategy: strategy.miss(entry, reason))
+        await self._broadcast(lambda strategy: strategy.miss(entry, reason))
 
     async def idle(self) -> None:
-        await self._tell_all(lambda strategy: strategy.idle())
+        await self._broadcast(lambda strategy: strategy.idle())
 
-    async def think(self, work: Callable[[], T]) -> T:
+    async def in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    def save(self, finally_: bool = False) -> None:
-        """Only while holding `turn`, or after `close`. A large state is saved less often than a small one."""
+    def save(self, final: bool = False) -> None:
+        """Call only while holding `lock`, or after `close`. A large state is saved less often than a small one."""
         began = time.monotonic()
-        if finally_ or began >= self._save_after:
+        if final or began >= self._save_after:
             for name, learner in self._learners.items():
                 self._save(name, learner)
             self._save_after = began + (time.monotonic() - began) / SAVING_SHARE
@@ -105,9 +105,9 @@ class Navigator:
             logger.warning("The state of %s is no plain data, so a resume will lack it: %s", name, error)
             self._learners = {other: each for other, each in self._learners.items() if other != name}
 
-    async def _tell_all(self, tell: Callable[[Strategy], Iterable[Move]]) -> None:
-        async with self.turn:
-            moves = await self.think(lambda: [(strategy, list(tell(strategy))) for strategy in self.strategies])
+    async def _broadcast(self, tell: Callable[[Strategy], Iterable[Move]]) -> None:
+        async with self.lock:
+            moves = await self.in_thread(lambda: [(strategy, list(tell(strategy))) for strategy in self.strategies])
             await self._carry_out(moves, None, 0)
 
     async def _carry_out(
@@ -120,7 +120,7 @@ class Navigator:
                     case Rescore(scores):
                         self.frontier.rescore({url: _score(score) for url, score in scores.items()})
                     case Review(limit, host):
-                        answer = await self.think(partial(_review, strategy, self.frontier.best(limit, host)))
+                        answer = await self.in_thread(partial(_review, strategy, self.frontier.best(limit, host)))
                         await self._carry_out([(strategy, answer)], None, 0)
                     case Search() | Backlinks():
                         self.tasks.start(self._ask(strategy, move))
@@ -148,8 +148,8 @@ class Navigator:
         if raising:
             self.frontier.offer(raising, raise_only=True)
 
-    async def _ask(self, strategy: Strategy, wish: Search | Backlinks) -> None:
-        await self.discover(await self.tasks.answer(wish), wish, None, strategy)
+    async def _ask(self, strategy: Strategy, move: Search | Backlinks) -> None:
+        await self.discover(await self.tasks.answer(move), move, None, strategy)
 
 
 def note_name(strategy: type[Strategy], relevance_name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from focused.core.chromium import find_browser
 from focused.core.config import Config
@@ -20,8 +20,9 @@ from focused.crawl.loop import Crawl
 from focused.crawl.navigator import Navigator
 from focused.crawl.outage import WITNESSES, OutageDetector
 from focused.crawl.pacing import Pacer
+from focused.crawl.parts import Parts
 from focused.crawl.scope import Scope
-from focused.crawl.start import came_to_nothing, given_seeds, inject_seeds
+from focused.crawl.start import fetched_nothing, given_seeds, inject_seeds
 from focused.crawl.throttle import Throttle
 from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL
@@ -30,7 +31,7 @@ from focused.documents.forms.classifier import load_classifier
 from focused.relevance.topics.loading import load_topic
 from focused.relevance.topics.topic import Topic
 from focused.seeds.searcher import Searcher
-from focused.storage.database import DATABASE, read_meta, write_meta
+from focused.storage.database import DATABASE
 from focused.storage.frontier.sqlite import SqliteFrontier
 from focused.storage.job import Job, check_names, folder_for, read_fields
 from focused.storage.recrawl.interlude import conclude
@@ -38,7 +39,6 @@ from focused.storage.writer import Store
 from focused.strategies.base import Context
 
 logger = logging.getLogger(__name__)
-Loop = TypeVar("Loop", bound=Crawl)
 
 # They decide what a crawl holds, so a recrawl takes them over and a resume with others says so.
 JUDGING_SETTINGS = tuple(f"FOCUSED_{name}" for name in ("RELEVANCE", "ENCODER", "KEEP_THRESHOLD", "EXTRACTOR"))
@@ -69,13 +69,13 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], conf
         _warn_of_changes(store, job, config)
         rules = rules_for(job, config)
         frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
-        if (run := read_meta(store.db, "run")) and not run["ending"] and isinstance(frontier, SqliteFrontier):
+        if (run := store.meta("run")) and not run["ending"] and isinstance(frontier, SqliteFrontier):
             frontier.hosts.cool_after_kill(run["updated_at"] + 2 * INTERVAL)
-        crawl: Crawl = assemble(job, topic, strategy, store, frontier, config)
-        inject_seeds(crawl, seeds)
-        write_meta(store.db, "job", asdict(job))
-        write_meta(store.db, "settings", {name: config[name] for name in LASTING_SETTINGS})
-        write_meta(store.db, "topic", asdict(topic))
+        crawl = Crawl(assemble(job, topic, strategy, store, frontier, config))
+        inject_seeds(crawl.parts, seeds)
+        store.set_meta("job", asdict(job))
+        store.set_meta("settings", {name: config[name] for name in LASTING_SETTINGS})
+        store.set_meta("topic", asdict(topic))
         crawl.commit()
     except BaseException:
         (worker or store).close()
@@ -100,9 +100,9 @@ def check_tools(config: Config) -> None:
 
 
 def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], seeds: list[str]) -> Job:
-    earlier = read_meta(store.db, "job")
+    earlier = store.meta("job")
     if earlier:
-        name = read_meta(store.db, "topic")["name"]
+        name = store.meta("topic")["name"]
         if (earlier["spider"], name.casefold()) != (spider, topic.name.casefold()):
             raise Mistake(
                 f"{store.folder} holds a {earlier['spider']} crawl on {name!r}; "
@@ -113,13 +113,13 @@ def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], see
             raise Mistake(f"{store.folder} holds {kind}; resume it as such, or choose another out=")
     job = Job(**{"spider": spider, **(earlier or {}), **fields})
     job.named_hosts = sorted({*job.named_hosts, *map(hostname_of, seeds)})
-    if not earlier or came_to_nothing(store):
+    if not earlier or fetched_nothing(store):
         job.searched = not (seeds or job.replay) and all(map(is_public_suffix, job.domains))
     return job
 
 
 def _warn_of_changes(store: Store, job: Job, config: Config) -> None:
-    earlier = (read_meta(store.db, "job") or {}) | (read_meta(store.db, "settings") or {})
+    earlier = (store.meta("job") or {}) | (store.meta("settings") or {})
     now = {"countries": job.countries, "languages": job.languages, **{name: config[name] for name in JUDGING_SETTINGS}}
     if changed := [name for name, value in now.items() if earlier.get(name, value) != value]:
         logger.warning(
@@ -142,15 +142,7 @@ def rules_for(job: Job, config: Config) -> Rules:
     )
 
 
-def assemble(
-    job: Job,
-    topic: Topic,
-    strategy: object,
-    store: Store,
-    frontier: Frontier,
-    config: Config,
-    kind: type[Loop] = Crawl,  # type: ignore[assignment]
-) -> Loop:
+def assemble(job: Job, topic: Topic, strategy: object, store: Store, frontier: Frontier, config: Config) -> Parts:
     """Put the parts together, each with what it had learnt, and give what failed in an earlier run another try."""
     rules = rules_for(job, config)
     language = job.languages[0] if job.languages else topic.language
@@ -162,19 +154,18 @@ def assemble(
     context = Context(topic, relevance, config, job.max_pages, searcher.available)
     navigator = Navigator(relevance, load_strategies(strategy, context, job.searched), intake, tasks)
     frontier.revive(everything=True)
-    if read_meta(store.db, "scope") != scope.signature:
+    if store.meta("scope") != scope.signature:
         for entries in store.take_refusals():
             intake.add(entries)
-        write_meta(store.db, "scope", scope.signature)
+        store.set_meta("scope", scope.signature)
     tries = 1 + config.retry_times * config.retry_enabled
     hops = config.redirect_max_times * config.redirect_enabled
-    return kind(
-        *(job, topic, config, rules, store, frontier, scope, traps, intake, navigator, tasks),
+    languages = _languages_to_keep(job, topic, config)
+    return Parts(
+        *(job, topic, config, rules, languages, store, frontier, intake, traps, navigator, tasks),
         pacer=Pacer(rules.delay, config.download_delay_jitter, tries, hops),
         outages=OutageDetector(0 if job.replay else config.outage_wait, rules.delay, store.last_origins(WITNESSES)),
         throttle=Throttle(config.concurrent_requests, config.max_bytes_per_second),
-        languages=_languages_to_keep(job, topic, config),
-        free_before=frontier.tally().free,
     )
 
 

@@ -7,9 +7,8 @@ from focused.core.entry import Entry
 from focused.core.errors import Mistake
 from focused.core.seedlists import read_seeds
 from focused.core.urls import canonical, is_public_suffix
-from focused.crawl.loop import Crawl
+from focused.crawl.parts import Parts
 from focused.relevance.topics.topic import Topic
-from focused.storage.database import read_meta
 from focused.storage.writer import Store
 
 
@@ -18,38 +17,38 @@ def given_seeds(argument: Any, topic: Topic) -> list[str]:
     return list(dict.fromkeys([*seeds, *(read_seeds(topic.seeds) if topic.seeds else [])]))
 
 
-def came_to_nothing(store: Store) -> bool:
+def fetched_nothing(store: Store) -> bool:
     """Whether the last run ended with no page at all, so that this one starts over."""
-    run = read_meta(store.db, "run")
+    run = store.meta("run")
     return bool(run and run["ending"] and not run["tally"]["pages"])
 
 
-def inject_seeds(crawl: Crawl, seeds: list[str]) -> None:
+def inject_seeds(parts: Parts, seeds: list[str]) -> None:
     """A resumed crawl takes further seeds, and looks for none."""
-    job, again = crawl.job, came_to_nothing(crawl.store)
-    earlier = read_meta(crawl.store.db, "job") or {}
+    job, again = parts.job, fetched_nothing(parts.store)
+    earlier = parts.store.meta("job") or {}
     if not seeds and (again or job.domains != earlier.get("domains")):
         homes = [domain for domain in job.domains if not is_public_suffix(domain)]
         seeds = read_seeds(homes) if homes else []
     entries = [Entry(url, 1.0) for url in seeds]
-    if not entries and (again or not crawl.frontier.load("sown")):
-        entries = _found_seeds(crawl)
+    if not entries and (again or not parts.frontier.load("sown")):
+        entries = _found_seeds(parts)
     if again:
-        crawl.frontier.requeue(crawl.intake.admit(entries))
+        parts.frontier.requeue(parts.intake.admit(entries))
     else:
-        crawl.intake.add(entries)
-    crawl.frontier.save("sown", True)
+        parts.intake.add(entries)
+    parts.frontier.save("sown", True)
 
 
-def _found_seeds(crawl: Crawl) -> list[Entry]:
-    job, searcher = crawl.job, crawl.tasks.searcher
+def _found_seeds(parts: Parts) -> list[Entry]:
+    job, searcher = parts.job, parts.tasks.searcher
     if job.replay:
         return [Entry(url, 1.0) for source in job.replay for url in _first_pages(source)]
     if not searcher.available:
         raise Mistake("there are no seeds, and FOCUSED_SEARCH is none; pass -a seeds=URL,URL or a file of them")
     from focused.seeds.detector import find_seeds
 
-    seeds = find_seeds(crawl.topic, crawl.navigator.relevance, searcher, crawl.config.search_results)
+    seeds = find_seeds(parts.topic, parts.navigator.relevance, searcher, parts.config.search_results)
     return [Entry(seed.url, seed.score, anchor=seed.title) for seed in seeds]
 
 

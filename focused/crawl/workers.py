@@ -14,7 +14,6 @@ from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
 from focused.relevance.topics.topic import Topic
-from focused.storage.database import read_meta, write_meta
 from focused.storage.frontier.redis import require_redis
 from focused.storage.frontier.redis.codec import pack, unpack
 from focused.storage.job import Job
@@ -52,7 +51,7 @@ class Worker:
         name = Path(os.path.normpath(str(out))).as_posix() if str(out or "").strip() else f"crawls/{folder.name}"
         self.folder, self.config = folder, config
         self.store, self.name = take_slot(folder, name, config)
-        self.earlier = read_meta(self.store.db, "shared") or {}
+        self.earlier = self.store.meta("shared") or {}
         self.id = self.earlier.get("worker") or uuid4().hex[:12]
         patience = config.outage_wait
         self.connection = Connection(client, self.name, self.id, config.lease_seconds, patience)
@@ -82,7 +81,7 @@ class Worker:
     def _enter(self) -> None:
         from focused.storage.frontier.redis.server import warn_of_risks
 
-        connection, db = self.connection, self.store.db
+        connection = self.connection
         crawl_id = connection.enter()
         if self.earlier.get("crawl", crawl_id) != crawl_id:
             raise Mistake(
@@ -93,12 +92,12 @@ class Worker:
             time.sleep(TURN_POLL)
         self.others = others
         self.crawl = unpack(connection.ask("load", "crawl")) if connection.ask("load", "sown") else None
-        write_meta(db, "shared", {"name": self.name, "crawl": crawl_id, "worker": self.id})
+        self.store.set_meta("shared", {"name": self.name, "crawl": crawl_id, "worker": self.id})
         if not self.crawl:
             warn_of_risks(connection.client)
             return
-        write_meta(db, "job", self.crawl["job"])
-        write_meta(db, "topic", self.crawl["topic"])
+        self.store.set_meta("job", self.crawl["job"])
+        self.store.set_meta("topic", self.crawl["topic"])
         if not others and connection.tally.pages and not worker_folders(self.folder):
             logger.warning(
                 "Redis holds %s pages of the crawl %r, whose files are not in this folder. That crawl is resumed; "

@@ -1,7 +1,9 @@
 """Every use of a private name of Scrapy or Twisted. A test fails when one of them moves."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+from scrapy import Request, Spider
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
@@ -46,3 +48,17 @@ class DownloadHandler(HTTP11DownloadHandler):
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             policy: Any = VerifyingPolicy(crawler.settings["DOWNLOADER_CLIENT_TLS_CIPHERS"])
             self._contextFactory = policy
+
+
+def requests_in_progress(engine: Any) -> set[Request]:
+    """A request is in progress until its callback's items have passed the pipelines. No signal marks that moment."""
+    return cast("set[Request]", engine._slot.inprogress)
+
+
+def wake_engine(engine: Any) -> None:
+    """An idle engine sleeps for 5 s."""
+    engine._slot.nextcall.schedule()
+
+
+def set_spider_factory(crawler: Any, factory: Callable[[], Spider]) -> None:
+    crawler._create_spider = factory

@@ -39,8 +39,8 @@ class Progress:
         return progress
 
     def opened(self) -> None:
-        if self.shown and self.crawl.languages and not self.crawl.job.languages:
-            language = self.crawl.languages[0]
+        if self.shown and self.crawl.parts.languages and not self.crawl.job.languages:
+            language = self.crawl.parts.languages[0]
             say(f"The topic's language seems to be {language!r}; pass -a language= to keep others.", self.log_file)
         if self.live:  # a log message takes the live line's place
             for handler in logging.getLogger().handlers:
@@ -57,11 +57,13 @@ class Progress:
                 f"error: {crawl.fault}. Nothing that was committed is lost: mend that, and run it again.", self.log_file
             )
             return
-        status = read_status(crawl.store.folder)
+        status = read_status(crawl.folder)
         self._set_stats(status.tally._asdict() | {f"reason/{name}": count for name, count in status.reasons.items()})
         recrawl = self.crawler.spidercls.name == "recrawl"
         if self.shown or not status.tally.pages:
-            say("\n".join(summary_lines(status, crawl.pages, time.monotonic() - self.began, recrawl)), self.log_file)
+            say(
+                "\n".join(summary_lines(status, crawl.run.pages, time.monotonic() - self.began, recrawl)), self.log_file
+            )
 
     async def _run(self) -> None:
         while True:
@@ -70,7 +72,7 @@ class Progress:
                 self._clear()
                 say("Stopping once the pages in flight are in. Ctrl-C again stops at once, and loses nothing either.")
                 return
-            if self.crawl.ending:
+            if self.crawl.run.ending:
                 continue
             line = self._line()
             if self.live:
@@ -82,12 +84,12 @@ class Progress:
     def _line(self) -> str:
         tally, now = self.crawl.frontier.tally(), time.monotonic()
         self._set_stats(tally._asdict() | {"concurrency": self.crawl.throttle.limit})
-        self._readings.append((now, self.crawl.pages))
+        self._readings.append((now, self.crawl.run.pages))
         then, pages_then = self._readings[0]
         return (
             f"pages {tally.pages:,}/{self.crawl.rules.max_pages:,}  kept {tally.kept:,}  "
             f"harvest {tally.kept / max(tally.pages, 1):.0%}  queue {tally.waiting:,}  "
-            f"{(self.crawl.pages - pages_then) / (now - then):.1f} pages/s"
+            f"{(self.crawl.run.pages - pages_then) / (now - then):.1f} pages/s"
         )
 
     def _set_stats(self, values: dict[str, int]) -> None:

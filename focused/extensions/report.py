@@ -24,6 +24,6 @@ class Reporter:
     def closed(self) -> None:
         try:
             if not self.crawl.fault:
-                write_report(self.crawl.store.folder)
+                write_report(self.crawl.folder)
         except OSError as error:
             logger.warning("The report could not be written: %s", error)

@@ -6,8 +6,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.core.reasons import Reason
-from focused.documents.countries.evidence import Evidence, summary
+from focused.documents.countries.evidence import Evidence
 from focused.documents.countries.filter import CountryFilter
 from focused.documents.countries.geoip import behind_cdn, open_database
 from focused.middlewares.base import Middleware, fetch_of
@@ -36,8 +35,6 @@ class CountryMiddleware(Middleware):
             return response
         fetch.country, evidence = self.filter.judge(fetch.entry, fetch.document, self._address_evidence(fetch))
         fetch.country_evidence = [piece._asdict() for piece in evidence]
-        if self.filter.wanted and fetch.country not in self.filter.wanted:
-            fetch.reason, fetch.detail = Reason.OTHER_COUNTRY, summary(fetch.country, evidence)
         return response
 
     def _address_evidence(self, fetch: Fetch) -> Evidence | None:

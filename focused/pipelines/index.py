@@ -33,7 +33,7 @@ class IndexPipeline:
         crawl = spider_of(crawler).crawl
         if not crawl.config.index:
             raise NotConfigured
-        pipeline = cls(crawl.store.folder)
+        pipeline = cls(crawl.folder)
         # This signal comes after the crawl's last commit, and `close_spider` before it.
         crawler.signals.connect(pipeline.finish, signals.spider_closed)
         return pipeline

@@ -54,10 +54,9 @@ def listen(spider: LiveSpider) -> None:
     async def take_more() -> None:
         while links := json.loads(await asyncio.to_thread(spider.from_parent.readline) or "[]"):
             # The anchor stays with a link through its redirects, and tells which link a page answers.
-            spider.crawl.intake.add([Entry(url, score, anchor=url) for url, score in links])
-            spider.crawl.wake()
+            spider.crawl.add_links([Entry(url, score, anchor=url) for url, score in links])
 
-    spider.crawl.tasks.start(take_more())
+    spider.crawl.parts.tasks.start(take_more())
 
 
 def main() -> None:
@@ -71,7 +70,7 @@ def main() -> None:
     job, store = Job(LiveSpider.name, max_pages=MOST_PAGES), Store(Path(folder), warc="none")
     frontier = SqliteFrontier(store.db, rules_for(job, read_config(settings)))
     topic = Topic("any page", "any page")
-    crawl: Crawl = assemble(job, topic, SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, read_config(settings))
+    crawl = Crawl(assemble(job, topic, SEEDS_ONLY["FOCUSED_STRATEGY"], store, frontier, read_config(settings)))
     crawler = process.create_crawler(LiveSpider)
     crawler.signals.connect(listen, signals.spider_opened)
     process.crawl(crawler, crawl=crawl, from_parent=from_parent, to_parent=to_parent)

@@ -2,27 +2,35 @@
 
 import logging
 from collections.abc import AsyncIterator, Mapping
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
-from focused.addon import wire
+from focused.addon import is_preview, wire
 from focused.core.config import Config, read_config
 from focused.core.reasons import Reason, Refused
 from focused.downloader import SLOT
 from focused.downloader.errors import refusal_for
 from focused.items import PageItem
 from focused.storage.fetch import Fetch, Postponed
+from focused.storage.job import ARGUMENTS
 
 if TYPE_CHECKING:
     from focused.crawl.loop import Crawl
 
 logger = logging.getLogger(__name__)
+
+# The meta keys of a leased request. Its URL is canonical already, and all hosts share its slot.
+LEASED = {
+    "download_slot": SLOT,
+    **dict.fromkeys(("dont_redirect", "handle_httpstatus_all", "verbatim_url", "autothrottle_dont_adjust_delay"), True),
+}
 
 
 class FocusedSpider(Spider):
@@ -33,20 +41,34 @@ class FocusedSpider(Spider):
     crawl: "Crawl"
 
     @classmethod
-    def prepare(cls, config: Config, arguments: Mapping[str, Any]) -> "Crawl":
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        """Opens the crawl, unless one is passed as `crawl`."""
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if not is_preview(crawler):
+            wire(crawler.settings)
+            if "crawl" not in kwargs:
+                spider.crawl = spider.open_crawl(spider.crawl_arguments(kwargs), read_config(crawler.settings))
+        return spider
+
+    def crawl_arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The `-a` arguments, over the spider's attributes. A subclass may take others, unless they look mistyped."""
+        cls = type(self)
+        own = {"seeds": self.start_urls, "domains": getattr(self, "allowed_domains", None)}
+        defaults = {name: value for name in ARGUMENTS if (value := getattr(self, name, None) or own.get(name))}
+        declared = {*dir(cls), *cls.__init__.__code__.co_varnames}
+
+        def is_for_the_crawl(name: str) -> bool:
+            if name in ARGUMENTS or cls.__module__.startswith("focused.spiders."):
+                return True
+            return name not in declared and bool(get_close_matches(name.lower(), ARGUMENTS, cutoff=0.8))
+
+        return defaults | {name: value for name, value in given.items() if is_for_the_crawl(name)}
+
+    def open_crawl(self, arguments: Mapping[str, Any], config: Config) -> "Crawl":
         """Check the arguments, open the folder, load the models and find the seeds. It blocks."""
         from focused.crawl.setup import open_crawl
 
-        return open_crawl(cls.name, cls.strategy, arguments, config)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        """Our `crawl` command prepares first, and passes the result as `crawl`."""
-        wire(crawler.settings)
-        prepared = kwargs.pop("crawl", None) or cls.prepare(read_config(crawler.settings), kwargs)
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.crawl = prepared
-        return spider
+        return open_crawl(self.name, self.strategy, arguments, config)
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are in the frontier already."""
@@ -58,40 +80,41 @@ class FocusedSpider(Spider):
         return None
 
     def request_for(self, fetch: Fetch) -> Request:
-        meta = {"fetch": fetch, "download_slot": SLOT, "dont_redirect": True, "handle_httpstatus_all": True}
-        meta["verbatim_url"] = True  # it is canonical already
-        meta["autothrottle_dont_adjust_delay"] = True  # all hosts share the slot
+        meta = {"fetch": fetch, **LEASED}
         return Request(fetch.entry.url, self.fetched, errback=self.failed, meta=meta, dont_filter=True)
 
     async def fetched(self, response: Response) -> AsyncIterator[Any]:
         fetch: Fetch = response.meta["fetch"]
         try:
-            with self.crawl.writing(files=False):
-                await self.crawl.digest(fetch)
+            await self.crawl.judge(fetch)
         except Exception as error:  # noqa: BLE001 - one bad page never ends a crawl
-            self._refuse(fetch, error)
+            fetch.refuse(_refusal(fetch, error))
             return
-        if fetch.reason or self.crawl.fault:
-            self.crawl.settle(fetch)
-            return
-        yield PageItem.of(fetch)  # the last pipeline settles it
+        yield PageItem.of(fetch)
         if own := await ensure_awaitable(self.parse(response)):
             many = isinstance(own, AsyncIterator | list | tuple) or hasattr(own, "__next__")
             async for output in as_async_generator(own if many else [own]):
                 yield output
 
     def failed(self, failure: Failure) -> None:
-        fetch: Fetch = cast(Any, failure).request.meta["fetch"]
+        request: Request = cast(Any, failure).request
+        fetch: Fetch = request.meta["fetch"]
         if isinstance(failure.value, Postponed):
-            self.crawl.postpone(fetch)
-        elif fetch in self.crawl.in_flight:
-            self._refuse(fetch, cast(BaseException, failure.value))
+            fetch.postponed = True
+            return
+        fetch.refuse(_refusal(fetch, cast(BaseException, failure.value)))
+        if reply := fetch.reply:  # a middleware has refused it, so the engine has not announced it
+            response = Response(request.url, reply.status, reply.headers, reply.body, request=request)
+            signal = signals.response_received
+            self.crawler.signals.send_catch_log(signal, response=response, request=request, spider=self)
 
-    def _refuse(self, fetch: Fetch, error: BaseException) -> None:
-        if not (refused := refusal_for(error)):
-            logger.error("%s could not be processed; the crawl goes on", fetch.entry.url, exc_info=error)
-            refused = Refused(Reason.INTERNAL_ERROR, repr(error)[:200])
-        self.crawl.refuse(fetch, refused)
+
+def _refusal(fetch: Fetch, error: BaseException) -> Refused:
+    if refused := refusal_for(error):
+        return refused
+    logger.error("%s could not be processed; the crawl goes on", fetch.entry.url, exc_info=error)
+    fetch.judgement = None
+    return Refused(Reason.INTERNAL_ERROR, repr(error)[:200])
 
 
 def spider_of(crawler: Crawler) -> FocusedSpider:

@@ -17,8 +17,7 @@ class RecrawlSpider(FocusedSpider):
     name = "recrawl"
     crawl: "Recrawl"
 
-    @classmethod
-    def prepare(cls, config: Config, arguments: Mapping[str, Any]) -> "Recrawl":
+    def open_crawl(self, arguments: Mapping[str, Any], config: Config) -> "Recrawl":
         from focused.crawl.recrawl.setup import open_recrawl
 
         return open_recrawl(arguments, config)

@@ -3,15 +3,19 @@
 import json
 import logging
 import sqlite3
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from focused.core.errors import Failure, Mistake
-from focused.storage.schema import FORMAT, SCHEMA
+from focused.storage.migrations import FORMAT, migrate
+from focused.storage.schema import SCHEMA
 
 logger = logging.getLogger(__name__)
 
-DATABASE = "crawl.sqlite"
+DATABASE, LOCK = "crawl.sqlite", "crawl.lock"
 WORKERS = "workers"  # in a shared crawl's folder, it holds a crawl folder for each worker
 APPLICATION_ID = int.from_bytes(b"fcsd")
 CACHE_KIB = 64 * 1024
@@ -31,7 +35,7 @@ def open_database(folder: Path, write: bool = False) -> sqlite3.Connection:
         if write and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             db.execute("PRAGMA journal_mode = WAL")
             db.executescript(
-                f"BEGIN; {SCHEMA} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"
+                f"BEGIN; {SCHEMA} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1; COMMIT;"
             )
         [(application, version)] = db.execute("SELECT * FROM pragma_application_id, pragma_user_version")
     except sqlite3.DatabaseError as error:
@@ -40,11 +44,29 @@ def open_database(folder: Path, write: bool = False) -> sqlite3.Connection:
         raise Mistake(f"{path} is not a crawl's database")
     if version > FORMAT:
         raise Mistake(f"{path} has format {version}, from a newer release; this one reads up to {FORMAT}")
+    if version < FORMAT:
+        db = _migrated(db, folder, write)
     if write:
         # Checkpoints are rare, as a large frontier rewrites the same index pages second after second.
         db.executescript(
             f"PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{CACHE_KIB}; PRAGMA wal_autocheckpoint = 20000;"
         )
+    else:
+        db.execute("PRAGMA query_only = ON")
+    return db
+
+
+def _migrated(db: sqlite3.Connection, folder: Path, write: bool) -> sqlite3.Connection:
+    """A reader migrates a temporary copy if the folder is read-only, or an older release is crawling in it."""
+    try:
+        with nullcontext() if write else FileLock(folder / LOCK, timeout=0):
+            migrate(db, folder)
+    except (OSError, sqlite3.OperationalError):
+        if write:
+            raise
+        with closing(db) as original:
+            original.backup(db := sqlite3.connect(""))
+        migrate(db, folder)
     return db
 
 
@@ -61,7 +83,6 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
         db = _connect(path, "immutable=1")
         if (log := path.with_name(f"{DATABASE}-wal")).exists() and log.stat().st_size:
             logger.warning("%s cannot be read in a read-only folder, so the latest pages are left out", log)
-    db.execute("PRAGMA query_only = ON")
     return db
 
 

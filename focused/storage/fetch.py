@@ -1,13 +1,13 @@
 """The one record of a fetch. It travels in `request.meta["fetch"]`, and each stage adds what it finds."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 from focused.core.document import Document
 from focused.core.entry import Entry
 from focused.core.frontier import Lease
-from focused.core.reasons import Reason
-from focused.storage.warc import Reply
+from focused.core.reasons import Reason, Refused
+from focused.storage.warc import Reply, timestamp
 
 if TYPE_CHECKING:
     from focused.documents.forms.finder import SearchForm
@@ -40,9 +40,18 @@ class Fetch:
     country_evidence: list[Any] = field(default_factory=list)
     judgement: "Judgement | None" = None
     simhash: int | None = None
-    # Why it is not kept. A middleware that sets this lets the page's links be followed; one that raises does not.
+    # How it ended: with its line of `pages.jsonl`, with a reason for having none, or back in the queue
+    line: dict[str, Any] | None = None
     reason: Reason | None = None
     detail: str = ""
+    postponed: bool = False
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A pipeline's copy of an item belongs to the same fetch."""
+        return self
+
+    def refuse(self, refused: Refused) -> None:
+        self.reason, self.detail, self.line = refused.reason, refused.detail, None
 
     @property
     def entry(self) -> Entry:
@@ -52,3 +61,29 @@ class Fetch:
     def is_page(self) -> bool:
         """A whole 200 reply, which the budget counts."""
         return self.reply is not None and self.reply.status == 200 and not self.entry.listing
+
+    def page_fields(self) -> dict[str, Any]:
+        """A judged page's fields, as the pipelines first get them."""
+        entry, document = self.entry, self.document
+        assert document
+        assert self.judgement
+        return {
+            "url": entry.url,
+            "title": document.title,
+            "text": document.text,
+            "relevance": round(self.judgement.relevance, 4),
+            "language": document.language,
+            "country": self.country,
+            "content_type": document.content_type,
+            "fetched_at": timestamp(self.answered_at),
+            "depth": entry.depth,
+            "parent": entry.parent,
+            "anchor": entry.anchor,
+            "simhash": None if self.simhash is None else f"{self.simhash:016x}",
+            "published": document.published,
+            "licence": document.licence,
+            "tdm_reserved": self.tdm_reserved if document.tdm_reserved is None else document.tdm_reserved,
+            "unreadable": document.unreadable,
+            "country_evidence": self.country_evidence,
+            "media": [asdict(media) for media in document.media],
+        }

@@ -15,9 +15,9 @@ from focused.core.errors import Mistake
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import key_of
 from focused.core.userfiles import user_path
-from focused.storage.database import DATABASE, WORKERS, open_database, read_meta
+from focused.storage.database import DATABASE, LOCK, WORKERS, open_database, read_meta
 from focused.storage.warc import Reply, read_reply
-from focused.storage.writer import FORMS, LOCK, PAGES
+from focused.storage.writer import FORMS, PAGES
 
 
 def crawl_folders(root: Path) -> list[Path]:

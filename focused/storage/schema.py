@@ -1,6 +1,4 @@
-"""The tables of `crawl.sqlite`. A change here needs a new FORMAT and a migration in `database.py`."""
-
-FORMAT = 1
+"""The tables of `crawl.sqlite` in format 1. A new database gets these, and then the steps in `migrations.py`."""
 
 SCHEMA = """
 -- The journal: what this process did.

@@ -11,20 +11,23 @@ import orjson
 from filelock import FileLock, Timeout
 
 from focused.core.entry import Entry
-from focused.core.errors import Mistake
+from focused.core.errors import Mistake, describe
 from focused.core.reasons import Refused
 from focused.core.urls import host_of, key_of, origin_of, site_of
-from focused.storage.database import DATABASE, open_database, signed
+from focused.storage.database import DATABASE, LOCK, open_database, read_meta, signed, write_meta
 from focused.storage.fetch import Fetch
 from focused.storage.files import Files
 from focused.storage.warc import Archive
 
-PAGES, FORMS, LOCK = "pages.jsonl", "forms.jsonl", "crawl.lock"
+PAGES, FORMS = "pages.jsonl", "forms.jsonl"
+BACKLINK_PAGES = 2000  # the latest pages, among which the crawl looks for its own backlinks
 
 
 def json_line(record: Mapping[str, Any]) -> bytes:
     """With the Unicode line separators escaped, as many readers split on them."""
-    line = orjson.dumps(record, default=str, option=orjson.OPT_APPEND_NEWLINE)
+    line = orjson.dumps(
+        record, default=str, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
+    )
     if not line.isascii():
         for separator in "\x85\u2028\u2029":
             line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
@@ -46,7 +49,7 @@ def lock_folder(folder: Path) -> FileLock:
 
 class Store:
     def __init__(self, folder: Path, warc: str = "all", warc_max_bytes: int = 1 << 30) -> None:
-        self.folder, self.warc = folder, warc
+        self.folder, self.warc, self.fault = folder, warc, ""
         self.lock = lock_folder(folder)
         if not (folder / DATABASE).exists() or not (folder / DATABASE).stat().st_size:
             for path in (folder / PAGES, folder / FORMS, *folder.glob("crawl-*.warc.gz")):
@@ -58,14 +61,36 @@ class Store:
         self.files.recover(FORMS)
         self.archive = Archive(self.files, warc_max_bytes)
 
-    def record(self, fetch: Fetch, line: Mapping[str, Any] | None = None) -> None:
-        """All that came of one fetch. `line` is a kept page's line of `pages.jsonl`."""
+    def meta(self, name: str) -> Any:
+        return read_meta(self.db, name)
+
+    def set_meta(self, name: str, value: Any) -> None:
+        write_meta(self.db, name, value)
+
+    @contextlib.contextmanager
+    def writing(self, files: bool = True) -> Iterator[None]:
+        """Notes a failed write in `fault`. Nothing may be committed after one, so the last commit stands.
+
+        Around a strategy's code `files` is off, as an OSError there is its own.
+        """
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):  # a bad value, which is no fault of the folder
+            raise
+        except (OSError, sqlite3.Error) as error:
+            if isinstance(error, OSError) and not files:
+                raise
+            self.fault = self.fault or f"{self.folder}: {getattr(error, 'strerror', None) or describe(error)}"
+
+    def record(self, fetch: Fetch) -> None:
+        """All that came of one fetch."""
         entry, document, judgement, reply = fetch.entry, fetch.document, fetch.judgement, fetch.reply
-        warc, offset = None, None
+        warc, offset, line = None, None, fetch.line and json_line(fetch.line)
         if reply and (self.warc == "all" or (self.warc == "kept" and line)):
             warc, offset = self.archive.write(entry.url, reply, fetch.answered_at, fetch.address)
         if line:
-            self.files.append(PAGES, json_line(line))
+            self.files.append(PAGES, line)
+        self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(entry.url),))
         self.db.execute(
             f"INSERT INTO fetches VALUES (NULL{', ?' * 26})",
             (
@@ -98,8 +123,13 @@ class Store:
         rows = self.db.execute("SELECT url FROM fetches WHERE status < 500 ORDER BY id DESC LIMIT 200")
         return list(dict.fromkeys(origin_of(url) for (url,) in rows))[:count]
 
-    def forget_refusal(self, url: str) -> None:
-        self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(url),))
+    def backlinks(self, url: str) -> list[tuple[str, str]]:
+        """The URLs and titles of recent pages on other sites that link to this one."""
+        rows = self.db.execute(
+            "SELECT url, host, title FROM fetches WHERE id > (SELECT max(id) FROM fetches) - ? AND instr(links, ?)",
+            (BACKLINK_PAGES, array("q", [key_of(url)]).tobytes()),
+        )
+        return [(other, title or "") for other, host, title in rows if site_of(host) != site_of(host_of(url))]
 
     def record_forms(self, url: str, forms: Mapping[int, Mapping[str, Any]], on_topic: bool) -> None:
         """A form is listed once, as soon as its site has proved on topic by this page or another."""

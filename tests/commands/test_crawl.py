@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from focused.addon import wire
 from focused.core.config import read_config
 from focused.core.errors import Mistake
 from focused.crawl.setup import open_crawl
@@ -42,7 +41,7 @@ def test_mistakes_are_named(tmp_path, arguments, settings, words):
     given = {"FOCUSED_RELEVANCE": "lexical", "FOCUSED_SEARCH": "none", **settings}
     arguments = {"topic": "birds", "seeds": A, "out": tmp_path, "_job": "1", **arguments}
     with pytest.raises(Mistake, match=words):
-        wire(given) or open_crawl("bfs", "focused.strategies.bfs.BreadthFirst", arguments, read_config(given))
+        open_crawl("bfs", "focused.strategies.bfs.BreadthFirst", arguments, read_config(given))
     assert not list(tmp_path.glob("*"))
 
 

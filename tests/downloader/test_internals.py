@@ -3,6 +3,8 @@
 import inspect
 
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.core.engine import ExecutionEngine
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
 from twisted.web.client import HTTPConnectionPool
 
@@ -26,3 +28,9 @@ def test_scrapys_handler_is_as_we_know_it():
 
 def test_scrapys_cookies_use_the_suffix_list_that_we_replace():
     assert "_split_domain(domain)" in inspect.getsource(cookies)
+
+
+def test_scrapys_engine_and_crawler_are_as_we_know_them():
+    assert "self._slot.nextcall.schedule()" in inspect.getsource(ExecutionEngine)
+    assert "self.inprogress.remove(request)" in inspect.getsource(inspect.getmodule(ExecutionEngine))
+    assert "self.spider = self._create_spider(*args, **kwargs)" in inspect.getsource(Crawler)

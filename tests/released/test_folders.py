@@ -1,10 +1,14 @@
 """Folders that the first release wrote are read, searched, resumed and refreshed, with nothing lost."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
+from filelock import FileLock
 
 from focused import Results
+from focused.storage.migrations import FORMAT, MIGRATIONS
 from tests.support.released import FOLDERS, NAMES, released_folder
 
 
@@ -35,3 +39,25 @@ def test_it_is_searched_exported_and_refreshed(crawl):
     refreshed = crawl(spider="recrawl", topic=None, seeds=None, out=folder, max_pages=None)
     assert set(kept) <= set(refreshed.kept)
     assert refreshed.query("SELECT kind FROM changes WHERE kind != 'new'") == []
+
+
+def test_a_reader_migrates_a_copy_while_an_older_release_holds_the_folder(tmp_path):
+    folder = released_folder("genetic", tmp_path)
+
+    def format_after_reading():
+        assert Results(folder).status()["pages"] == 14
+        with closing(sqlite3.connect(folder / "crawl.sqlite")) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    with FileLock(folder / "crawl.lock"):
+        assert format_after_reading() == 1
+    assert format_after_reading() == FORMAT
+
+
+def test_a_migration_that_is_cut_off_changes_nothing(tmp_path, monkeypatch):
+    folder = released_folder("genetic", tmp_path)
+    before = (folder / "crawl.sqlite").read_bytes()
+    monkeypatch.setitem(MIGRATIONS, FORMAT, [*MIGRATIONS[FORMAT], lambda db, path: 1 / 0])
+    with pytest.raises(ZeroDivisionError):
+        Results(folder).status()
+    assert (folder / "crawl.sqlite").read_bytes() == before

@@ -1,17 +1,14 @@
 """The crawl loop, for pages that were fetched before."""
 
 import sqlite3
-from array import array
-from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
 
 from focused.core.endings import Ending
-from focused.core.frontier import Fate, Outcome
-from focused.core.reasons import Reason
+from focused.core.frontier import Outcome
+from focused.core.reasons import Reason, Refused
 from focused.core.urls import key_of
 from focused.crawl.loop import Crawl
+from focused.crawl.parts import Parts
 from focused.storage.fetch import Fetch
 from focused.storage.recrawl.interlude import conclude
 from focused.storage.recrawl.ledger import Change, Ledger
@@ -22,13 +19,14 @@ _MOVED_FOR_GOOD = (301, 308)
 
 
 class Recrawl(Crawl):
-    @cached_property
-    def ledger(self) -> Ledger:
-        return Ledger(self.store)
+    def __init__(self, parts: Parts) -> None:
+        super().__init__(parts)
+        self.ledger = Ledger(parts.store)
 
     @property
     def has_failed(self) -> bool:
-        return self.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE) or (self.failures > 0 and not self.pages)
+        run = self.run
+        return run.ending in (Ending.FOLDER_FAULT, Ending.OUTAGE) or (run.failures > 0 and not run.pages)
 
     def validators(self, url: str) -> dict[str, str]:
         """The headers of a conditional request."""
@@ -36,57 +34,53 @@ class Recrawl(Crawl):
         pairs = {"If-None-Match": row["etag"], "If-Modified-Since": row["last_modified"]} if row else {}
         return {name: value.partition("\n")[0] for name, value in pairs.items() if value}
 
-    async def digest(self, fetch: Fetch) -> None:
-        await super().digest(fetch)
+    async def _judge_page(self, fetch: Fetch) -> None:
         row = self.ledger.row(fetch.entry.url)
-        if not (row and row["kept"] and fetch.judgement and fetch.reason in (None, Reason.OFF_TOPIC)):
+        if not (row and row["kept"]):
+            await super()._judge_page(fetch)
             return
+        try:
+            await super()._judge_page(fetch)
+        except Refused as refused:
+            # A kept page stays while it passes the lower threshold, so that a small drift does not remove it.
+            stays = _digest(fetch) == row["digest"] or (fetch.judgement and fetch.judgement.follow)
+            if refused.reason is not Reason.OFF_TOPIC or not stays:
+                raise
         if _digest(fetch) == row["digest"]:
-            fetch.reason = Reason.UNCHANGED
-        elif fetch.judgement.follow:  # a page that was kept does not leave by a hair
-            fetch.reason = None
+            raise Refused(Reason.UNCHANGED)
 
-    def outcome(self, fetch: Fetch) -> Outcome:
-        outcome = super().outcome(fetch)
+    def _outcome(self, fetch: Fetch) -> Outcome:
+        outcome = super()._outcome(fetch)
         if fetch.reason is Reason.UNCHANGED:  # a 304 confirms a page, so it is a visit of the budget too
             outcome.page, outcome.free = not fetch.entry.listing, False
         return outcome
 
-    def settle(self, fetch: Fetch, line: Mapping[str, Any] | None = None) -> Fate:
+    def _record(self, fetch: Fetch, outcome: Outcome) -> None:
         row = self.ledger.row(fetch.entry.url)
-        with self.writing():
-            changed = self._has_changed(fetch, row)
-            fate = super().settle(fetch, line)
-            if row:
-                self._after_revisit(fetch, row, changed)
-            if line:
-                self.ledger.keep(fetch.entry.url, Change.CHANGED if row and row["kept"] else Change.NEW)
-            return fate
-        return Fate.DONE
+        changed = self._has_changed(fetch, row)
+        super()._record(fetch, outcome)
+        if row:
+            self._after_revisit(fetch, row, changed)
+        if fetch.line:
+            self.ledger.keep(fetch.entry.url, Change.CHANGED if row and row["kept"] else Change.NEW)
 
-    def close(self) -> None:
-        if self.ending is Ending.EXHAUSTED:  # the crawl's own queue may be far from that
-            self.ending = Ending.REFRESHED
-        super().close()
-
-    def conclude(self) -> None:
+    def _last_commit(self) -> None:
+        if self.run.ending is Ending.EXHAUSTED:  # the crawl's own queue may be far from that
+            self.run.ending = Ending.REFRESHED
+        super()._last_commit()
         if not self.fault:
-            with self.writing():
-                conclude(self.store)
+            with self.parts.store.writing():
+                conclude(self.parts.store)
 
     def _has_changed(self, fetch: Fetch, row: sqlite3.Row | None) -> bool:
         """A page that leads to others also changes by gaining a link."""
         if not fetch.document or not row or fetch.document.wall:
             return fetch.entry.listing and fetch.reason is Reason.LISTING
-        query = "SELECT links FROM fetches WHERE key = ? AND relevance IS NOT NULL ORDER BY id DESC LIMIT 1"
-        before = self.store.db.execute(query, (row["key"],)).fetchone()
-        gained = {key_of(link.url) for link in fetch.document.links if link.in_main} - set(
-            array("q", before[0] if before else b"")
-        )
+        gained = {key_of(link.url) for link in fetch.document.links if link.in_main} - self.ledger.links(row)
         return bool(gained) or bool(row["kept"] and fetch.reason is not Reason.UNCHANGED)
 
     def _after_revisit(self, fetch: Fetch, row: sqlite3.Row, changed: bool) -> None:
-        """A wall or a passing failure says nothing of the page, so it leaves the last good version standing."""
+        """A wall or a transient failure says nothing of the page, so it leaves the last good version standing."""
         if fetch.reason is Reason.NOT_FOUND:
             self.ledger.missed(row, fetch.detail)
         elif fetch.reason is Reason.REDIRECT:

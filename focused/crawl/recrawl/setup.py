@@ -50,8 +50,8 @@ def open_recrawl(arguments: Mapping[str, Any], config: Config) -> Recrawl:
         frontier = SqliteFrontier(store.db, rules_for(job, config))
         # The crawl's strategy follows new links, but it sets off on no search of its own.
         quiet = config | {"FOCUSED_SEARCH": "none"}
-        crawl = assemble(job, topic, config.strategy or job.strategy, store, frontier, quiet, Recrawl)
-        frontier.requeue([*crawl.intake.admit(Entry(url, 1.0) for url in seeds), *due])
+        crawl = Recrawl(assemble(job, topic, config.strategy or job.strategy, store, frontier, quiet))
+        frontier.requeue([*crawl.parts.intake.admit(Entry(url, 1.0) for url in seeds), *due])
         crawl.commit()
     except BaseException:
         store.close()

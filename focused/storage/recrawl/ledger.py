@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from array import array
 from collections.abc import Iterator
 from enum import StrEnum
 
@@ -70,6 +71,11 @@ class Ledger:
         cursor.row_factory = sqlite3.Row
         row: sqlite3.Row | None = cursor.fetchone()
         return row
+
+    def links(self, row: sqlite3.Row) -> set[int]:
+        """The keys that the page linked to when it was last judged."""
+        query = "SELECT links FROM fetches WHERE key = ? AND relevance IS NOT NULL ORDER BY id DESC LIMIT 1"
+        return {key for (links,) in self.db.execute(query, (row["key"],)) for key in array("q", links)}
 
     def visited(self, row: sqlite3.Row, changed: bool, digest: bytes | None, headers: dict[str, str]) -> None:
         history = History(row["visited_at"], row["visits"], row["changes"], row["watched"])

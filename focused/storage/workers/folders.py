@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 
 from focused.core.config import Config
 from focused.core.errors import Mistake
-from focused.storage.database import DATABASE, WORKERS
+from focused.storage.database import DATABASE, LOCK, WORKERS
 from focused.storage.reader import CrawlFolder
-from focused.storage.writer import LOCK, Store
+from focused.storage.writer import Store
 
 NAME_FILE = "shared.json"
 

@@ -1,0 +1,25 @@
+"""Brings a `crawl.sqlite` of an earlier format up to the present one."""
+
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+
+Step = str | Callable[[sqlite3.Connection, Path], None]  # one SQL statement, or a function of the database and folder
+
+# The steps that lead to each format from the one before. A released list never changes.
+MIGRATIONS: dict[int, list[Step]] = {
+    2: [
+        "CREATE INDEX refusals_as_traps ON refusals (detail) WHERE reason = 'trap'",
+    ],
+}
+FORMAT = max(MIGRATIONS)
+
+
+def migrate(db: sqlite3.Connection, folder: Path) -> None:
+    """In one transaction, so a kill leaves the old format whole. Of two processes, the second finds nothing to do."""
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        [(version,)] = db.execute("PRAGMA user_version")
+        for step in (step for later in range(version + 1, FORMAT + 1) for step in MIGRATIONS[later]):
+            db.execute(step) if isinstance(step, str) else step(db, folder)
+        db.execute(f"PRAGMA user_version = {FORMAT}")
