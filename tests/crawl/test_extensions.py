@@ -34,12 +34,9 @@ def test_middlewares_may_filter_swallow_fail_replace_and_veto(web, crawl, mine):
                     return
                 async for item in result:
                     if response.url.endswith("failed"):
-                        raise scrapy.exceptions.IgnoreRequest
+                        raise ValueError
                     if not response.url.endswith("filtered"):
                         yield item
-
-            def process_spider_exception(self, response, exception):
-                return []
 
         class Downloads:
             @classmethod
@@ -57,7 +54,8 @@ def test_middlewares_may_filter_swallow_fail_replace_and_veto(web, crawl, mine):
                     return request.replace(headers={"X-Mine": "1"})
     """)
     leaves(web, "filtered", "unread", "failed", "vetoed", "replaced")
-    result = crawl('SPIDER_MIDDLEWARES={"mine.Spiders": 500}', 'DOWNLOADER_MIDDLEWARES={"mine.Downloads": 10}')
+    settings = ('SPIDER_MIDDLEWARES={"mine.Spiders": 500}', 'DOWNLOADER_MIDDLEWARES={"mine.Downloads": 10}')
+    result = crawl.finish(crawl.start(*settings), traceback=True)
     assert result.kept == [f"{A}/", f"{A}/replaced"]
     assert result.reasons == {f"{A}/{name}": "dropped" for name in ("filtered", "unread", "failed", "vetoed")}
 
