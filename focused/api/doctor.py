@@ -5,6 +5,7 @@ import platform
 import re
 import socket
 import sqlite3
+import ssl
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
@@ -15,11 +16,14 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
+import certifi
+
 from focused import __version__
+from focused.core.certificates import ca_file
 from focused.core.chromium import find_browser
 from focused.core.config import DEFAULTS, Config
 from focused.core.errors import Failure, Mistake
-from focused.core.identity import user_agent
+from focused.core.identity import contact_of, user_agent
 from focused.core.resources import bundled
 from focused.core.terminal import printable
 
@@ -82,8 +86,11 @@ def _settings(config: Config) -> Outcomes:
     """Name the changed settings without their values, which may be private."""
     changed = [name for name, value in config.items() if value != DEFAULTS[name]]
     yield "ok", f"changed: {', '.join(changed)}" if changed else "all at their defaults"
-    if not config.contact:
-        yield "note", "FOCUSED_CONTACT is unset, so site owners cannot reach you and Wikipedia allows fewer requests"
+    if not contact_of(config):
+        state = "a placeholder" if config.contact else "unset"
+        yield "note", f"FOCUSED_CONTACT is {state}, so site owners cannot reach you and Wikipedia allows fewer requests"
+    if path := ca_file():
+        yield "ok", f"certificate authorities come from SSL_CERT_FILE ({path})"
 
 
 def _model(config: Config) -> Outcomes:
@@ -144,7 +151,17 @@ def _proxy(config: Config) -> Outcomes:
             yield "FAIL", f"{variable} is no URL of the form http://host:port"
             continue
         try:
-            socket.create_connection((host, port), TIMEOUT).close()
+            with socket.create_connection((host, port), TIMEOUT) as connection:
+                if parts.scheme == "https":
+                    context = ssl.create_default_context(cafile=ca_file() or certifi.where())
+                    context.wrap_socket(connection, server_hostname=host).close()
+        except ssl.SSLCertVerificationError:
+            yield (
+                "FAIL",
+                f"{variable}: the certificate of {host}:{port} is not trusted; SSL_CERT_FILE can name its authority",
+            )
+        except ssl.SSLError:
+            yield "FAIL", f"{variable}: {host}:{port} speaks no TLS; write its address with http://"
         except OSError as error:
             yield "FAIL", f"{variable}: {host}:{port} takes no connection ({error.strerror or 'timed out'})"
         else:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
 from focused.core import graph
 from focused.core.document import Document, Link
@@ -15,11 +14,12 @@ from focused.relevance.topics.topic import Topic
 from focused.seeds.matching import matches
 from focused.seeds.providers.base import SearchResult
 from focused.seeds.queries import plain
-from focused.seeds.searcher import HOW_TO_PASS_SEEDS, Searcher
+from focused.seeds.searcher import HOW_TO_PASS_SEEDS, Searcher, interleaved
 
 # A seed's features each run from 0 to 1. Its score is the weighted mean of those that are known.
 WEIGHTS = {"match": 3.0, "rank": 1.0, "relevance": 4.0, "authority": 1.0, "hub": 1.0}
 QUERY_KEYWORDS = 3
+DIRECTORY_TERMS = 20
 MIN_CITING = 2  # on-topic results that must link to a page for it to become a candidate
 MAX_LINKS = 500  # of a page
 NOTABLE = 0.5  # from this score, being a hub or an authority is named among a seed's reasons
@@ -59,24 +59,53 @@ Candidates = dict[int, Candidate]  # by their URL's key
 
 
 def find_seeds(
-    topic: Topic, relevance: Relevance, searcher: Searcher, limit: int, neighbourhood: FetchPages | None = None
+    topic: Topic,
+    relevance: Relevance,
+    searcher: Searcher,
+    limit: int,
+    neighbourhood: FetchPages | None = None,
+    domains: Sequence[str] = (),
 ) -> list[Seed]:
-    """Up to `limit` seeds, best first. Raises Failure if there are none.
+    """Up to `limit` seeds from a search, with those that the directories list, best first. Raises Failure for none.
 
     `neighbourhood` fetches pages, each under the URL asked for. With it, dead results are left out, the others are
-    judged by their text and links, and pages that several of them link to can become seeds.
+    judged by their text and links, and pages that several of them link to can become seeds. `domains` narrows
+    what the directories list.
     """
-    results = _search(topic, searcher, limit)
-    if not results:
+    try:
+        results, failure = _search(topic, searcher, limit), None
+    except Failure as error:
+        results, failure = [], error
+    listed: Candidates = {}
+    for name, sites in searcher.sites(directory_terms(topic, searcher.language), domains).items():
+        listed = _candidates(_without_excluded(sites, topic), relevance, f"listed by {name}") | listed
+    if failure and not listed:
+        raise failure
+    if failure:
+        logger.warning("%s; using the directories alone", getattr(failure, "cause", failure))
+    if not results and not listed:
         raise Failure(f"the search found nothing for {topic.name!r}; try other words, or {HOW_TO_PASS_SEEDS}")
-    candidates = _candidates(results, relevance)
+    candidates = _candidates(results, relevance) | listed
     edges = [(key_of(citing), key_of(result.url)) for result in results for citing in result.cited_by]
     if neighbourhood:
         candidates = _fetched(candidates, relevance, neighbourhood)
         candidates |= _fetched(_cited(candidates, relevance, limit // 2), relevance, neighbourhood, required=True)
         edges += [(key, key_of(link.url)) for key, candidate in candidates.items() for link in candidate.links]
     _weigh_links(candidates, [edge for edge in edges if edge[0] in candidates and edge[1] in candidates])
-    return sorted((candidate.seed() for candidate in candidates.values()), key=lambda seed: -seed.score)[:limit]
+    seeds = sorted((candidate.seed() for candidate in candidates.values()), key=lambda seed: -seed.score)
+    searched = [seed for seed in seeds if key_of(seed.url) not in listed][:limit]
+    return [seed for seed in seeds if key_of(seed.url) in listed or seed in searched]
+
+
+def directory_terms(topic: Topic, language: str | None) -> list[str]:
+    """The topic's name and heaviest keywords, or else its words. A directory matches each term by itself."""
+    translated = _translated(topic, language)
+    weights = translated or topic.keywords
+    words = [word for word in plain(topic.description).split() if _stemmed(word, topic).strip()]
+    terms: dict[str, str] = {}
+    for term in (*([] if translated else [topic.name]), *(sorted(weights, key=lambda word: -weights[word]) or words)):
+        terms.setdefault(_stemmed(term, topic), term)
+    return list(terms.values())[:DIRECTORY_TERMS]
 
 
 def _search(topic: Topic, searcher: Searcher, limit: int) -> list[SearchResult]:
@@ -89,31 +118,35 @@ def _search(topic: Topic, searcher: Searcher, limit: int) -> list[SearchResult]:
         except Failure:
             if not lists[0]:
                 raise
+    return _without_excluded(interleaved(lists), topic)
+
+
+def _without_excluded(results: list[SearchResult], topic: Topic) -> list[SearchResult]:
     excluded = [phrase for word in topic.exclude if (phrase := _stemmed(word, topic)).strip()]
-    distinct: dict[int, SearchResult] = {}
-    for result in (result for turn in zip_longest(*lists) for result in turn if result):
-        text = _stemmed(f"{result.anchor} {result.context}", topic)
-        if not any(phrase in text for phrase in excluded):
-            distinct.setdefault(key_of(result.url), result)
-    return list(distinct.values())
+    texts = (_stemmed(f"{result.anchor} {result.context}", topic) for result in results)
+    return [result for result, text in zip(results, texts, strict=True) if not any(each in text for each in excluded)]
 
 
 def _queries(topic: Topic, language: str | None) -> tuple[str, str]:
     """The topic's name and a fuller query, in the language of the search if the topic has words in it."""
-    translated = topic.translations.get(language or "", {}) if language != topic.language else {}
+    translated = _translated(topic, language)
     weights = translated or topic.keywords
     keywords = sorted(weights, key=lambda word: -weights[word])[:QUERY_KEYWORDS]
     return plain(keywords[0] if translated else topic.name), plain(" ".join(keywords) or topic.description)
+
+
+def _translated(topic: Topic, language: str | None) -> dict[str, float]:
+    return topic.translations.get(language or "", {}) if language != topic.language else {}
 
 
 def _stemmed(text: str, topic: Topic) -> str:
     return f" {' '.join(stems(text, topic.language))} "
 
 
-def _candidates(results: list[SearchResult], relevance: Relevance) -> Candidates:
+def _candidates(results: list[SearchResult], relevance: Relevance, source: str = "") -> Candidates:
     candidates = {}
     for rank, (result, match) in enumerate(zip(results, matches(results, relevance), strict=True)):
-        origin = f"cited in {result.context}" if result.cited_by else f"result {rank + 1}"
+        origin = f"cited in {result.context}" if result.cited_by else source or f"result {rank + 1}"
         candidates[key_of(result.url)] = Candidate(result, origin, {"match": match, "rank": 1 - rank / len(results)})
     return candidates
 

@@ -1,5 +1,6 @@
 """Builds queries that are safe to send to a search service."""
 
+import re
 import unicodedata
 
 import regex
@@ -21,6 +22,14 @@ def plain(text: str) -> str:
     if len(query) > MAX_CHARACTERS:
         query = query[: MAX_CHARACTERS + 1].rsplit(" ", 1)[0][:MAX_CHARACTERS]
     return query
+
+
+def with_phrases(text: str) -> str:
+    """Like `plain`, but words that stand between a pair of double quotes keep them."""
+    parts = re.split(r'["“”„]', text[: 20 * MAX_CHARACTERS])
+    quoted = [f'"{plain(part)}"' if n % 2 and n < len(parts) - 1 else plain(part) for n, part in enumerate(parts)]
+    query = " ".join(part for part in quoted if part.strip('"'))
+    return query if len(query) <= MAX_CHARACTERS and len(query.split()) <= MAX_WORDS else plain(text)
 
 
 def in_country(query: str, country: str | None, language: str | None) -> str:

@@ -9,6 +9,7 @@ from scrapy.settings import Settings
 from focused.api import doctor
 from focused.core.config import read_config
 from focused.documents.countries import geoip
+from tests.support.certificates import private_authority
 from tests.support.encoder import empty_caches, encoder
 from tests.support.mmdb import write_mmdb
 from tests.support.needs import program
@@ -67,6 +68,7 @@ def test_a_broken_library_is_a_finding(monkeypatch):
 
 def test_settings_are_named_without_their_values():
     assert "FOCUSED_CONTACT" in found("settings", FOCUSED_CONTACT=f"{SECRET}@example.org")
+    assert "note FOCUSED_CONTACT is a placeholder" in found("settings", FOCUSED_CONTACT="you@example.org")
 
 
 def test_a_model_that_is_absent_or_damaged(tmp_path, monkeypatch):
@@ -98,6 +100,17 @@ def test_proxies(proxy, finding, web, closed_port, monkeypatch):
     values = {"secret": SECRET, "open": web.port, "closed": closed_port}
     monkeypatch.setenv("http_proxy", proxy.format(**values))
     assert found("proxy").startswith(finding.format(**values))
+
+
+def test_an_https_proxy_must_speak_tls_with_a_trusted_certificate(tmp_path, monkeypatch):
+    tls, authority = private_authority(tmp_path)
+    with Searxng(tls=tls) as secure, Searxng() as plain:
+        monkeypatch.setenv("https_proxy", secure.url)
+        assert "is not trusted" in found("proxy")
+        monkeypatch.setenv("SSL_CERT_FILE", authority)
+        assert found("proxy").startswith("ok")
+        monkeypatch.setenv("https_proxy", plain.url.replace("http", "https"))
+        assert found("proxy").startswith("FAIL")
 
 
 def test_redis(tmp_path, closed_port):

@@ -8,6 +8,7 @@ import pytest
 from focused.core.errors import Failure, Mistake
 from focused.documents.countries import dbip
 from focused.documents.countries.geoip import GeoIP
+from tests.support.certificates import private_authority
 from tests.support.encoder import encoder
 from tests.support.mmdb import write_mmdb
 from tests.support.providers import Reply, Service
@@ -18,8 +19,8 @@ LAST_MONTH = f"/free/dbip-country-lite-{TODAY.replace(day=1) - timedelta(days=1)
 
 
 class Files(Service):
-    def __init__(self, replies):
-        super().__init__()
+    def __init__(self, replies, tls=None):
+        super().__init__(tls=tls)
         self.replies = replies
 
     def answer(self, request):
@@ -116,3 +117,15 @@ def test_a_wrong_name_downloads_nothing(download, args, message):
         result = download(*args, "-s", f"FOCUSED_GEOIP_URL={server.url}")
     assert (result.status, server.requests) == (2, [])
     assert message in result.said
+
+
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_downloads_trust_the_authorities_in_ssl_cert_file(download, tmp_path, packed, is_trusted):
+    tls, authority = private_authority(tmp_path)
+    env = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "HF_HOME"), str(tmp_path))
+    env |= {"SSL_CERT_FILE": authority} if is_trusted else {}
+    with Files({THIS_MONTH: Reply(packed)}, tls) as server:
+        result = download("geoip", "-s", f"FOCUSED_GEOIP_URL={server.url}/free", **env)
+        model = download("model", HF_ENDPOINT=server.url, **env)
+    assert (result.status == 0, "HTTP 404" in model.said) == (is_trusted, is_trusted)
+    assert ("certificate" in result.said, "certificate" in model.said) == (not is_trusted, not is_trusted)

@@ -1,6 +1,7 @@
 import pytest
 
 from focused.core.seedlists import read_seeds
+from tests.support.directories import CommonCrawl
 from tests.support.providers import Article, Hit, Searxng, Wikipedia
 from tests.support.web import A, B, C, Web, page
 
@@ -64,3 +65,14 @@ def test_what_goes_wrong_is_one_line(seeds, words, status, said):
         result = seeds(engine, *words)
     assert (result.status, len(result.said.splitlines())) == (status, 1)
     assert said in result.said
+
+
+def test_common_crawl_lists_a_sites_pages_and_a_countrys_hosts(seeds, crawl, web):
+    crawl.env["XDG_CACHE_HOME"] = crawl.env["HOME"] = str(crawl.folder)
+    captures = ["http://wildbirds.org.bd/", "http://park.org.bd/fees", "http://park.org.bd/birds", "http://birds.org/"]
+    with CommonCrawl(captures) as index:
+        pages = seeds(index, "birds", "--under", "https://park.org.bd", "-sFOCUSED_SEARCH=none")
+        hosts = seeds(index, "birds", "--country", "bd", "--no-fetch")
+    assert [line.split()[0] for line in pages.stdout.splitlines()] == captures[2:0:-1]
+    assert {line.split()[0] for line in hosts.stdout.splitlines()} == {captures[0], "http://park.org.bd/"}
+    assert (len(index.requests), web.hits) == (3, [])

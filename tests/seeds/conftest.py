@@ -1,6 +1,8 @@
 import pytest
 
+from focused.seeds.providers import mediawiki
 from focused.seeds.providers.client import ApiClient
+from focused.seeds.providers.pacing import RateLimiter
 from tests.support.providers import Brave, Searxng, Wikipedia
 from tests.support.searching import kelp_hits
 
@@ -8,6 +10,12 @@ from tests.support.searching import kelp_hits
 @pytest.fixture(autouse=True)
 def _no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+
+
+@pytest.fixture(autouse=True)
+def _no_pacing(monkeypatch):
+    """Wikimedia's pacing has a test of its own, and would only slow the others."""
+    monkeypatch.setattr(mediawiki, "_limiter", lambda operator: RateLimiter())
 
 
 @pytest.fixture

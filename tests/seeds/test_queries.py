@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.seeds.queries import MAX_CHARACTERS, MAX_WORDS, plain
+from focused.seeds.queries import MAX_CHARACTERS, MAX_WORDS, plain, with_phrases
 
 
 @pytest.mark.parametrize("text", ["coral reefs", "C++ C# node.js", "l'eau e-mail R&D", "বাংলাদেশের অর্থনীতি", "珊瑚礁"])
@@ -21,3 +21,11 @@ def test_any_text_gives_a_short_query_of_plain_words(text):
     assert len(query.split()) <= MAX_WORDS
     assert not set(query) & set('!:"|*~<>()\n')
     assert not any(word[0] in "-+'" for word in query.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [('“giant kelp” site:x "!!a b" c', '"giant kelp" site x "a b" c'), ('a "b c', "a b c"), ('"" "!"', "")],
+)
+def test_only_balanced_quotes_are_kept_as_phrases(text, sent):
+    assert with_phrases(text) == sent

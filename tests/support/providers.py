@@ -120,6 +120,7 @@ class Searxng(Service):
     """Ten results a page, with no sign of the last."""
 
     json_allowed = True
+    has_limiter = False
     unresponsive = ()  # (engine, message); with any, every engine counts as failed
 
     @property
@@ -130,6 +131,8 @@ class Searxng(Service):
         query, page = request.params.get("q", ""), request.params.get("pageno", "1")
         if request.path != "/search":
             return Reply("<h1>Page not found</h1>", 404)
+        if self.has_limiter and "text/html" not in request.headers.get("Accept", ""):
+            return Reply("Too Many Requests", 429)
         if request.params.get("format") != "json":
             return Reply("<h1>SearXNG</h1>")
         if not self.json_allowed:

@@ -39,6 +39,10 @@ def country_of_domain(hostname: str) -> str | None:
     return piece.country if piece and piece.weight >= LIKELY else None
 
 
+def domain_of_country(code: str) -> str:
+    return "uk" if code == "GB" else code.lower()
+
+
 def is_worldwide(hostname: str) -> bool:
     return any(is_under(hostname, domain) for domain in _table().worldwide)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from focused.core.certificates import ca_file
 from focused.core.errors import Failure
 
 TIMEOUT = 10  # seconds for the hub to answer the first request
@@ -34,6 +35,7 @@ class HubModel(NamedTuple):
         """Download the files to a folder, or else to Hugging Face's cache, and return the folder that holds them."""
         import huggingface_hub as hub
 
+        ca_file()  # The client reads SSL_CERT_FILE itself, but does not name it when it is wrong.
         failed = f"the encoder {self.repository} could not be downloaded"
         try:
             for name, digest in self.files.items():

@@ -1,9 +1,9 @@
-"""The interface of a search provider, and helpers that read its untrusted JSON."""
+"""The interfaces of search providers and directories, and helpers that read their untrusted JSON."""
 
 import html
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 from urllib.parse import urlsplit
@@ -14,6 +14,7 @@ from focused.core.urls import canonical
 
 MAX_TEXT = 500  # characters kept of a title or snippet
 MAX_URL = 2048
+COMMON_WORD = "water"  # Every service that works has results for it.
 COOLDOWN = 60.0  # seconds for which a provider is not asked after it has failed
 PERMANENT = math.inf  # the cooldown after an error that will not pass, such as a wrong key
 _TAG = re.compile(r"</?(span|strong|b|em|i|mark)\b[^<>]*>")
@@ -55,6 +56,19 @@ class Provider(Protocol):
 
     def backlinks(self, hostname: str, limit: int, audience: Audience) -> Iterator[SearchResult]:
         """Pages that link to a host."""
+
+
+class Directory(Protocol):
+    """A service that lists sites, where a provider ranks pages. Its methods block and raise ProviderError."""
+
+    name: str
+    address: str
+
+    def sites(self, terms: Sequence[str], limit: int, audience: Audience, domain: str) -> Iterator[SearchResult]:
+        """The sites that best suit any of the terms, from the audience's country or under `domain` if either is set."""
+
+    def probe(self) -> bool:
+        """Whether one small request gets a useful answer."""
 
 
 class WebSearchProvider:

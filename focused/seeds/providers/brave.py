@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +20,7 @@ from focused.seeds.providers.base import (
     without_credentials,
 )
 from focused.seeds.providers.client import MAX_WAIT, ApiClient, ApiResponse, TransientError
+from focused.seeds.providers.pacing import RateLimiter
 
 PAGE_SIZE = 20
 MAX_PAGES = 10
@@ -30,6 +30,8 @@ _COUNTRIES = re.compile(
 )
 _LANGUAGES = {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
 _REGIONAL = {("pt", "PT"): "pt-pt", ("zh", "TW"): "zh-hant", ("zh", "HK"): "zh-hant"}
+# Any other error that has a code is about the key's plan or credit, and would only come again.
+_NOT_OF_THE_PLAN = ("VALIDATION", "RATE_LIMITED", "NOT_FOUND")
 
 
 class _InvalidParameter(ProviderError):
@@ -48,7 +50,7 @@ class Brave(WebSearchProvider):
         self._headers = {"X-Subscription-Token": key}
         self._url = base_url("FOCUSED_BRAVE_URL", config.brave_url)
         self._client = client
-        self._not_before = 0.0
+        self._limiter = RateLimiter()
         self._refused_languages: set[str] = set()
         self.address = without_credentials(self._url)
 
@@ -71,19 +73,21 @@ class Brave(WebSearchProvider):
         return self._ask(params)
 
     def _ask(self, params: dict[str, Any]) -> dict[str, Any]:
-        self._client.sleep(self._not_before - time.monotonic())
-        return self._client.get(f"{self._url}/res/v1/web/search", params, self._read, self._headers)
+        return self._client.get(f"{self._url}/res/v1/web/search", params, self._read, self._headers, self._limiter)
 
     def _read(self, response: ApiResponse) -> dict[str, Any]:
         # Only the error's code is used, since its text might quote the key.
         code = dig(dig(response.data, "error") or next(iter(rows(response.data, "errors")), None), "code")
         reset = min(_per_second(response, "X-RateLimit-Reset") or 1, MAX_WAIT)
         if _per_second(response, "X-RateLimit-Remaining") == 0:
-            self._not_before = time.monotonic() + reset
+            self._limiter.delay(reset)
         if response.status in (401, 403) or code == "SUBSCRIPTION_TOKEN_INVALID":
             raise ProviderError("refuses the key in BRAVE_API_KEY", PERMANENT)
         if code == "QUOTA_LIMITED":
             raise ProviderError("says that the key's monthly quota is spent", PERMANENT)
+        if response.status == 402 or (400 <= response.status < 500 and code not in (None, *_NOT_OF_THE_PLAN)):
+            named = code if re.fullmatch(r"[A-Z_]{1,40}", str(code)) else f"HTTP {response.status}"
+            raise ProviderError(f"says that the key's plan does not allow this search ({named})", PERMANENT)
         if response.status == 429:
             raise TransientError("asks for fewer requests (HTTP 429)", max(reset, response.retry_after))
         if response.status == 422:

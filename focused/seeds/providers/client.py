@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
+from focused.core.certificates import verify_for
 from focused.core.http import retry_after
 from focused.seeds.providers.base import COOLDOWN, PERMANENT, ProviderError
+from focused.seeds.providers.pacing import RateLimiter
 
 if TYPE_CHECKING:
     from requests import Response, Session
@@ -37,6 +39,11 @@ class TransientError(ProviderError):
         self.after = after
 
 
+class TimedOut(ProviderError):
+    def __init__(self) -> None:
+        super().__init__(f"sent no whole reply in {TIMEOUT:g} s")
+
+
 class ClientClosed(Exception):
     pass
 
@@ -46,6 +53,7 @@ class ApiResponse:
     status: int
     headers: Mapping[str, str]
     data: Any  # None if the body is not JSON
+    body: bytes = b""
 
     @property
     def retry_after(self) -> float:
@@ -76,9 +84,17 @@ class ApiClient:
         params: Mapping[str, Any],
         read: Callable[[ApiResponse], T],
         headers: Mapping[str, str] | None = None,
+        limiter: RateLimiter | None = None,
+        max_bytes: int = MAX_BYTES,
     ) -> T:
         """Send a GET request and return what `read` makes of the response. Both are retried on a transient error."""
-        return self.retry(lambda: read(self.call(lambda: self._request(url, params, headers or {}))))
+
+        def attempt() -> T:
+            with (limiter or RateLimiter()).request(self.sleep):
+                response = self.call(lambda: self._request(url, params, headers or {}, max_bytes))
+            return read(response)
+
+        return self.retry(attempt)
 
     def retry(self, attempt: Callable[[], T]) -> T:
         for number in range(ATTEMPTS - 1):
@@ -108,7 +124,7 @@ class ApiClient:
         wait([outcome, self._closed], TIMEOUT, FIRST_COMPLETED)
         self.sleep(0)
         if not outcome.done():
-            raise _too_slow()
+            raise TimedOut
         return outcome.result()
 
     def sleep(self, seconds: float) -> None:
@@ -120,7 +136,7 @@ class ApiClient:
         with suppress(InvalidStateError):
             self._closed.set_result(None)
 
-    def _request(self, url: str, params: Mapping[str, Any], headers: Mapping[str, str]) -> ApiResponse:
+    def _request(self, url: str, params: Mapping[str, Any], headers: Mapping[str, str], max_bytes: int) -> ApiResponse:
         import requests
         from urllib3.exceptions import HTTPError
 
@@ -128,32 +144,38 @@ class ApiClient:
         try:
             with requests.Session() as session:
                 session.headers.update({"User-Agent": agent, "Accept": "application/json", **headers})
-                return _follow_redirects(session, url, params)
+                return _follow_redirects(session, url, params, max_bytes)
         except requests.exceptions.SSLError:
-            raise ProviderError("has no valid TLS certificate, or speaks no TLS") from None
+            raise ProviderError("has no trusted TLS certificate (SSL_CERT_FILE can name your own authority)") from None
         except requests.exceptions.ProxyError:
             raise TransientError("could not be reached through the proxy") from None
         except requests.Timeout:
-            raise _too_slow() from None
+            raise TimedOut from None
         except (OSError, ValueError, HTTPError):  # Their messages are not shown, since they may quote a key.
             raise TransientError("could not be reached, or broke off") from None
 
 
-def _follow_redirects(session: "Session", url: str, params: Mapping[str, Any]) -> ApiResponse:
+def _follow_redirects(session: "Session", url: str, params: Mapping[str, Any], max_bytes: int) -> ApiResponse:
     """Follow only those on the same host, and never from HTTPS to HTTP, since the headers may hold a key."""
     deadline = time.monotonic() + TIMEOUT
     bodies = []
 
     def read(response: "Response", **_: Any) -> None:
         # This is a hook because requests would otherwise read a redirect's body itself, however large it is.
-        bodies.append(_body(response, deadline))
+        bodies.append(_body(response, deadline, max_bytes))
 
     for _ in range(MAX_REDIRECTS + 1):
         response = session.get(
-            url, params=params, timeout=TIMEOUT, stream=True, allow_redirects=False, hooks={"response": read}
+            url,
+            params=params,
+            timeout=TIMEOUT,
+            stream=True,
+            allow_redirects=False,
+            hooks={"response": read},
+            verify=verify_for(url),
         )
         if not response.is_redirect:
-            return ApiResponse(response.status_code, response.headers, _parsed(bodies[-1]))
+            return ApiResponse(response.status_code, response.headers, _parsed(bodies[-1]), bodies[-1])
         here, there = urlsplit(url), urlsplit(urljoin(url, response.headers["Location"]))
         if there.hostname != here.hostname or there.scheme not in (here.scheme, "https"):
             raise ProviderError(f"redirects to {there.scheme}://{there.hostname}")
@@ -161,24 +183,20 @@ def _follow_redirects(session: "Session", url: str, params: Mapping[str, Any]) -
     raise ProviderError("redirects in a loop")
 
 
-def _body(response: "Response", deadline: float) -> bytearray:
+def _body(response: "Response", deadline: float, max_bytes: int) -> bytes:
     body = bytearray()
     with response:
         for chunk in response.iter_content(16 * 1024):
             body += chunk
-            if len(body) > MAX_BYTES:
-                raise ProviderError(f"sent more than {MAX_BYTES // 2**20} MiB")
+            if len(body) > max_bytes:
+                raise ProviderError(f"sent more than {max_bytes // 2**20} MiB")
             if time.monotonic() > deadline:
-                raise _too_slow()
-    return body
+                raise TimedOut
+    return bytes(body)
 
 
-def _parsed(body: bytearray) -> Any:
+def _parsed(body: bytes) -> Any:
     try:
         return json.loads(body)
     except (ValueError, RecursionError):
         return None
-
-
-def _too_slow() -> ProviderError:
-    return ProviderError(f"sent no whole reply in {TIMEOUT:g} s")

@@ -20,6 +20,7 @@ from focused.seeds.providers.base import (
 from focused.seeds.providers.client import ApiClient, ApiResponse
 
 MAX_PAGES = 20
+LIMITER_COOLDOWN = 900.0  # seconds
 
 
 class Searxng(WebSearchProvider):
@@ -50,8 +51,11 @@ class Searxng(WebSearchProvider):
 def _read(response: ApiResponse) -> dict[str, Any]:
     if response.status == 403:
         raise ProviderError("refuses to send JSON (add json to search.formats in its settings.yml)", PERMANENT)
-    if response.status == 429 and not response.retry_after:  # the limiter counts by the hour
-        raise ProviderError("asks for fewer requests (its limiter allows programs four an hour)", cooldown=3600 / 4)
+    if response.status == 429 and not response.retry_after:
+        advice = (
+            "if that is its limiter, which blocks programs, add this machine's address to pass_ip in its limiter.toml"
+        )
+        raise ProviderError(f"answered HTTP 429; {advice}", LIMITER_COOLDOWN)
     data = response.json()
     if not isinstance(data.get("results"), list):
         raise ProviderError("sent something other than JSON results")

@@ -1,5 +1,6 @@
 """Wikipedia's best articles for a query, and the pages elsewhere that they cite."""
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
@@ -7,7 +8,6 @@ from urllib.parse import quote
 
 from focused.core.config import Config
 from focused.seeds.providers.base import (
-    PERMANENT,
     Audience,
     ProviderError,
     SearchResult,
@@ -19,13 +19,11 @@ from focused.seeds.providers.base import (
     without_credentials,
 )
 from focused.seeds.providers.citations import best_citations
-from focused.seeds.providers.client import ApiClient, ApiResponse, TransientError
+from focused.seeds.providers.client import ApiClient
+from focused.seeds.providers.mediawiki import MAX_CONTINUATIONS, MAX_ROWS, MediaWiki
 
-MAX_ROWS = 500  # in one reply
-MAX_CONTINUATIONS = 3  # requests for one list
 CITING_ARTICLES = 6  # the top articles, whose external links are taken
 CITATIONS_PER_ARTICLE = 3  # external links that follow each article in the results
-LAG_WAIT = 5.0  # seconds, the least that the service asks for
 _EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue", "cmn": "zh", "nan": "zh-min-nan", "gsw": "als"}
 
 
@@ -34,8 +32,7 @@ class Wikipedia:
 
     def __init__(self, config: Config, client: ApiClient) -> None:
         self._template: str = config.wikipedia_url
-        self._client = client
-        self._has_contact = bool(config.contact)
+        self._api = MediaWiki(config, client)
         self._edition(Audience())
         self.address = without_credentials(self._template)
 
@@ -43,7 +40,7 @@ class Wikipedia:
         edition = self._edition(audience)
         articles = self._articles(edition, query, limit)
         if not articles and " " in query:  # By default an article must hold every word.
-            articles = self._articles(edition, " OR ".join(query.split()), limit)
+            articles = self._articles(edition, " OR ".join(re.findall(r'"[^"]*"|\S+', query)), limit)
         try:
             cited = self._external_links(edition, list(articles)[: min(CITING_ARTICLES, limit - 1)])
         except ProviderError as error:
@@ -57,7 +54,7 @@ class Wikipedia:
         edition = self._edition(audience)
         twin = hostname.removeprefix("www.") if hostname.startswith("www.") else f"www.{hostname}"
         for name in (hostname, twin):
-            for data in self._list(edition, list="exturlusage", euquery=name, eunamespace=0, eulimit=MAX_ROWS):
+            for data in self._api.query(edition, list="exturlusage", euquery=name, eunamespace=0, eulimit=MAX_ROWS):
                 yield from _by_title(edition, rows(data, "query", "exturlusage")).values()
 
     def _edition(self, audience: Audience) -> str:
@@ -67,7 +64,7 @@ class Wikipedia:
         )
 
     def _articles(self, edition: str, query: str, limit: int) -> dict[str, SearchResult]:
-        replies = self._list(edition, list="search", srsearch=query, srnamespace=0, srlimit=min(limit, MAX_ROWS))
+        replies = self._api.query(edition, list="search", srsearch=query, srnamespace=0, srlimit=min(limit, MAX_ROWS))
         return _by_title(edition, rows(next(replies), "query", "search"))
 
     def _external_links(self, edition: str, titles: list[str]) -> dict[str, list[str]]:
@@ -79,7 +76,7 @@ class Wikipedia:
         cited: dict[str, list[str]] = {}
 
         def gather(batch: list[str], requests: int) -> bool:
-            replies = self._list(edition, requests, prop="extlinks", titles="|".join(batch), ellimit=MAX_ROWS)
+            replies = self._api.query(edition, requests, prop="extlinks", titles="|".join(batch), ellimit=MAX_ROWS)
             for data in replies:
                 for page in rows(data, "query", "pages"):
                     urls = [url for link in rows(page, "extlinks") if (url := _absolute(dig(link, "url")))]
@@ -89,28 +86,6 @@ class Wikipedia:
         if titles and not gather(titles, MAX_CONTINUATIONS) and not cited.get(titles[0]):
             gather(titles[:1], 1)
         return cited
-
-    def _list(self, edition: str, requests: int = MAX_CONTINUATIONS, **params: Any) -> Iterator[dict[str, Any]]:
-        """The responses to a query and its continuations. One may be empty and still be continued."""
-        params = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5, **params}
-        continuation: Any = {}
-        for _ in range(requests):
-            data = self._client.get(f"{edition}/w/api.php", {**params, **continuation}, self._read)
-            yield data
-            if not isinstance(continuation := data.get("continue"), dict):
-                return
-
-    def _read(self, response: ApiResponse) -> dict[str, Any]:
-        if response.status in (403, 429) and not self._has_contact:
-            why = f"answered HTTP {response.status} (it allows more once FOCUSED_CONTACT holds your e-mail address)"
-            raise TransientError(why, response.retry_after) if response.status == 429 else ProviderError(why, PERMANENT)
-        data = response.json()
-        if "error" not in data:
-            return data
-        code = text_of(dig(data, "error", "code"))
-        if code in ("maxlag", "ratelimited", "cirrussearch-too-busy-error"):
-            raise TransientError(f"is too busy ({code})", max(response.retry_after, LAG_WAIT))
-        raise ProviderError(f"answered with the error {code}: {text_of(dig(data, 'error', 'info'))}", cooldown=0)
 
 
 def _by_title(edition: str, hits: list[Any]) -> dict[str, SearchResult]:

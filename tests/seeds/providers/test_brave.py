@@ -88,3 +88,15 @@ def test_a_missing_or_mangled_key_is_a_mistake(brave, monkeypatch, key):
     with pytest.raises(Mistake, match="BRAVE_API_KEY") as mistake:
         searcher(brave)
     assert "secret" not in str(mistake.value)
+
+
+@pytest.mark.parametrize(
+    ("status", "code"), [(400, "OPTION_NOT_IN_PLAN"), (402, "USAGE_LIMIT_EXCEEDED"), (422, "NO_PLAN")]
+)
+def test_an_error_of_the_plan_is_named_and_not_asked_again(brave, status, code):
+    brave.faults.append(brave.error(status, code))
+    engine = searcher(brave, language="en")
+    for query in ("kelp", "seaweed"):
+        with pytest.raises(Failure, match=f"plan does not allow this search .{code}"):
+            engine.search(query, 1)
+    assert len(brave.requests) == 1

@@ -6,10 +6,11 @@ from email.utils import formatdate
 
 import pytest
 
-from focused.core.errors import Failure
+from focused.core.errors import Failure, Mistake
 from focused.seeds.providers import client
-from tests.support.providers import Reply
-from tests.support.searching import closed_port_url, searcher
+from tests.support.certificates import private_authority
+from tests.support.providers import Reply, Searxng
+from tests.support.searching import closed_port_url, kelp_hits, searcher
 
 
 def test_server_faults_are_tried_again_with_growing_waits(searxng, waits):
@@ -89,3 +90,16 @@ def test_closing_ends_a_wait_or_a_download(searxng, reply):
         assert search.result(timeout=10) == []
     assert engine.search("seaweed", 1) == []
     assert len(searxng.requests) == 1
+
+
+def test_ssl_cert_file_names_the_authorities(tmp_path, monkeypatch):
+    tls, authority = private_authority(tmp_path)
+    with Searxng(kelp_hits(1), tls) as service:
+        with pytest.raises(Failure, match=r"no trusted TLS certificate \(SSL_CERT_FILE"):
+            searcher(service).search("kelp", 1)
+        monkeypatch.setenv("SSL_CERT_FILE", authority)
+        assert searcher(service).search("kelp", 1)
+        for path, cause in ((tmp_path / "absent.pem", "cannot be read"), (__file__, "holds no certificate")):
+            monkeypatch.setenv("SSL_CERT_FILE", str(path))
+            with pytest.raises(Mistake, match=f"SSL_CERT_FILE names .* {cause}"):
+                searcher(service).search("kelp", 1)

@@ -47,7 +47,13 @@ def test_pages_are_taken_until_none_is_left(replies):
 
 
 def test_no_hits_is_no_failure(replies):
+    replies += [DDGSException("No results found."), PAGE]
     assert searcher().search("kelp", 10) == []
+
+
+def test_no_hits_even_for_a_common_word_is_throttling(replies, waits):
+    with pytest.raises(Failure, match="throttling"):
+        searcher().search("kelp", 10)
 
 
 @pytest.mark.parametrize("error", [DDGSException("202"), RatelimitException(), TimeoutException(), ValueError("proxy")])

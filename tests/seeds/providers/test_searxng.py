@@ -43,9 +43,9 @@ def test_an_instance_without_json_says_what_to_change(searxng):
         searcher(searxng).search("kelp", 10)
 
 
-def test_the_hourly_limiter_is_not_asked_again(searxng):
-    searxng.faults.append(Reply("Too Many Requests", 429))
-    with pytest.raises(Failure, match="four an hour"):
+def test_a_limiter_is_explained_and_not_asked_again(searxng):
+    searxng.has_limiter = True
+    with pytest.raises(Failure, match="pass_ip in its limiter"):
         searcher(searxng).search("kelp", 10)
     assert len(searxng.requests) == 1
 

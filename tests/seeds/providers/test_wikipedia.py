@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from focused.core.errors import Failure
+from focused.seeds.providers import client, mediawiki
 from tests.support.providers import Article, Reply
 from tests.support.searching import USER_AGENT, searcher, urls
 from tests.support.web import A, B, page, prose
@@ -101,15 +104,47 @@ def test_a_lasting_rate_limit_points_to_the_contact_setting(wikipedia, waits):
         searcher(wikipedia).search("kelp", 5)
 
 
-def test_an_error_sent_as_a_success_is_a_failure(wikipedia):
-    wikipedia.faults.append(wikipedia.error("internal_api_error"))
-    with pytest.raises(Failure, match="internal_api_error"):
+@pytest.mark.parametrize("code", ["internal_api_error_DBConnectionError", "cirrussearch-backend-error", None])
+def test_one_transient_error_or_timeout_costs_nothing(wikipedia, waits, monkeypatch, code):
+    monkeypatch.setattr(client, "TIMEOUT", 1)
+    wikipedia.hits = [Article("Kelp")]
+    wikipedia.faults.append(wikipedia.error(code) if code else Reply(" " * 30, drip=0.1))
+    assert searcher(wikipedia).search("kelp", 1)
+
+
+@pytest.mark.parametrize(("code", "attempts"), [("internal_api_error", 3), ("badvalue", 1)])
+def test_an_error_sent_as_a_success_is_a_failure(wikipedia, waits, code, attempts):
+    wikipedia.faults += [wikipedia.error(code)] * 9
+    with pytest.raises(Failure, match=code):
         searcher(wikipedia).search("kelp", 5)
+    assert len(wikipedia.requests) == attempts
+
+
+def test_all_searches_keep_one_pace_and_pause_after_a_slow_answer(wikipedia, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(mediawiki, "SLOW", 0.1)
+    monkeypatch.setattr(mediawiki, "PAUSE", 0.6)
+    wikipedia.faults.append(Reply({}, drip=0.1))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda word: searcher(wikipedia).search(word, 1), "abc"))
+    first, second, third = (request.time for request in wikipedia.requests)
+    assert (second - first >= 0.2 + 0.6, third - second >= 0.2) == (True, True)
+
+
+def test_a_placeholder_is_no_contact(wikipedia, web, crawl):
+    web.pages = {f"{A}/": page()}
+    wikipedia.hits, crawl.direct = [Article("Birds", "", [f"{A}/"])], True
+    settings = [f"{name}={value}" for name, value in wikipedia.settings.items()]
+    result = crawl(*settings, "FOCUSED_CONTACT=you@example.org", seeds=None)
+    assert result.said.count("FOCUSED_CONTACT is the placeholder you@example.org") == 1
+    agents = {request.headers["User-Agent"] for request in (wikipedia.requests[0], web.hits[0])}
+    assert [agent.startswith("focused/") and "example.org" not in agent for agent in agents] == [True, True]
 
 
 def test_the_articles_are_used_if_their_links_cannot_be_had(wikipedia, caplog):
     wikipedia.hits = [Article("Kelp", "", ["https://a.example/"])]
-    wikipedia.faults += [None, wikipedia.error("internal_api_error")]
+    wikipedia.faults += [None, wikipedia.error("badvalue")]
     assert urls(searcher(wikipedia).search("kelp", 2)) == [f"{wikipedia.url}/en/wiki/Kelp"]
     assert "using what it had sent" in caplog.text
 
