@@ -1,7 +1,7 @@
 """A kept page: a line of `pages.jsonl`, and an item for pipelines and feeds."""
 
 from collections.abc import Iterator, KeysView
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, field
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -32,6 +32,7 @@ class PageItem:
     unreadable: str | None
     country_evidence: list[Any]
     media: list[dict[str, str]]
+    permissions: dict[str, bool] = field(default_factory=dict, kw_only=True)
     # These are no fields, so no feed holds them. `dataclasses.replace` carries them over.
     source: InitVar[Fetch | None] = None
     extra: InitVar[dict[str, Any] | None] = None

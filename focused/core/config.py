@@ -161,6 +161,7 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     patience: float = _number(0.5, 0, 1)
     max_bytes_per_second: int = _number(0, 0)  # 0 is no cap
     outage_wait: float = _number(3600.0, 0)  # seconds to wait for the network when all hosts fail
+    logins: str = _text()  # a TOML file of passwords, headers and cookie files for your own sites
     render: str = _one_of("never", "auto", "always")  # or auto, for pages that come as an empty shell, or always
     browser: str = _text()  # path of Chromium; by default it is looked for on PATH
 
@@ -173,6 +174,8 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     ocr_pages: int = _number(30, 0)  # scanned pages of a PDF to recognise, where Tesseract is installed
     # Ask each host for its opt-out from mining, tdmrep.json: one more request a host.
     tdmrep: bool = _setting(False, truth)
+    # Leave out the pages that refuse one of these uses: ai-train, ai-input, search, tdm.
+    opt_outs: list[str] = _some_of([], "ai-train", "ai-input", "search", "tdm", "none")
     warc: str = _one_of("all", "kept", "none")  # or kept, or none
     warc_max_bytes: int = _number(1024 * 1024 * 1024, 1)  # then the next file is begun
     index: bool = _setting(True, truth)  # keep the search index current while crawling

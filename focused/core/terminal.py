@@ -5,6 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from focused.core.urls import without_passwords
+
 CLEAR_LINE = "\r\x1b[K"
 
 # Control characters could drive the terminal, and direction marks could reorder what it shows.
@@ -12,8 +14,8 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def printable(text: str, width: int | None = None) -> str:
-    """One line of plain text, cut to `width` characters."""
-    text = _UNSAFE.sub(" ", text)
+    """One line of plain text, cut to `width` characters, with no password in its URLs."""
+    text = _UNSAFE.sub(" ", without_passwords(text))
     return text if width is None or len(text) <= width else f"{text[: width - 1]}…"
 
 

@@ -12,6 +12,7 @@ from focused.core.config import Config
 from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
 from focused.core.identity import user_agent
+from focused.core.logins import read_logins
 from focused.core.urls import hostname_of, is_public_suffix
 from focused.crawl.background import BackgroundTasks
 from focused.crawl.factories import load_relevance, load_strategies, strategy_class
@@ -45,7 +46,7 @@ JUDGING_SETTINGS = tuple(f"FOCUSED_{name}" for name in ("RELEVANCE", "ENCODER", 
 LASTING_SETTINGS = (
     *JUDGING_SETTINGS,
     *(f"FOCUSED_{name}" for name in ("ALLOW", "DENY", "EXCLUDE_DOMAINS", "ALLOW_PRIVATE", "TRUST_SEEDS")),
-    *("FOCUSED_CLASSIFIER", "FOCUSED_MEDIA", "FOCUSED_RENDER", "DEPTH_LIMIT"),
+    *("FOCUSED_CLASSIFIER", "FOCUSED_MEDIA", "FOCUSED_RENDER", "FOCUSED_LOGINS", "FOCUSED_OPT_OUTS", "DEPTH_LIMIT"),
 )
 
 
@@ -90,6 +91,7 @@ def check_tools(config: Config) -> None:
         raise Mistake('FOCUSED_EXTRACTOR is trafilatura, which needs its extra: pip install ".[trafilatura]"')
     if config.render != "never":
         find_browser(config.browser)
+    read_logins(config.logins)
     if config.form_classifier:
         load_classifier(config.form_classifier)
     if config.geoip_db:

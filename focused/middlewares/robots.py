@@ -8,14 +8,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured
 
+from focused.core.entry import Entry
+from focused.core.frontier import Lease
 from focused.core.http import retry_after
-from focused.core.identity import robots_token
+from focused.core.identity import robots_token, user_agent
 from focused.core.reasons import NO_ANSWER, Reason, Refused
 from focused.core.urls import canonical, origin_of, twins_of
 from focused.downloader import SLOT
 from focused.downloader.errors import refusal_for
 from focused.downloader.robots import Robots, is_unreachable, rules_text
-from focused.middlewares.base import Middleware, fetch_of
+from focused.middlewares.base import Middleware, fetch_of, is_own, redirect
 from focused.middlewares.replies import reply_of
 from focused.storage.fetch import Fetch, Postponed
 
@@ -30,18 +32,18 @@ class RobotsMiddleware(Middleware):
         super().__init__(crawler)
         if not self.crawl.config.robotstxt_obey:
             raise NotConfigured
-        self.token = robots_token(self.crawl.config)
+        # Our User-Agent also says Scrapy, so a site that addresses Scrapy means us too.
+        config = self.crawl.config
+        self.tokens = [robots_token(config), *(["scrapy"] if "scrapy" in user_agent(config).lower() else [])]
         self._parsed: LRUCache[str, tuple[float, Robots, int]] = LRUCache(CACHED_CHARACTERS, lambda copy: copy[2])
         self._failed: TTLCache[str, tuple[Reason, str]] = TTLCache(10_000, 600)  # Origins with a permanent failure.
         self._unanswered: TTLCache[str, None] = TTLCache(10_000, 600)
         self._fetching: dict[str, asyncio.Event] = {}
 
     async def process_request(self, request: Request) -> None:
-        if page := request.meta.get("part_of"):  # A rendered page asks for a script or for data.
-            origin = origin_of(request.url)
-            if not (self._cached(origin) or await self._obtain(origin, Fetch(page.lease))).allows(request.url):
-                raise Refused(Reason.ROBOTS)
         if not (fetch := fetch_of(request)):
+            if ("part_of" in request.meta or is_own(request)) and not request.meta.get("dont_obey_robotstxt"):
+                await self._check_unleased(request)
             return
         origin = origin_of(fetch.entry.url)
         if origin in self._failed:
@@ -50,7 +52,7 @@ class RobotsMiddleware(Middleware):
         if not robots:
             robots = await self._obtain_or_redirect(origin, fetch)
         fetch.crawl_delay = 0.0 if self.crawl.job.replay else robots.crawl_delay
-        fetch.sitemaps, fetch.tdm_reserved = robots.sitemaps, robots.tdm_reserved
+        fetch.sitemaps, request.meta["robots"] = robots.sitemaps, robots
         # Fetching robots.txt counts as a request, so the page waits out the delay in the frontier.
         if (waited and (self.crawl.rules.delay or fetch.crawl_delay)) or fetch.crawl_delay > fetch.lease.crawl_delay:
             raise Postponed
@@ -58,13 +60,29 @@ class RobotsMiddleware(Middleware):
         if not robots.allows(fetch.entry.url):
             raise Refused(Reason.ROBOTS)
 
+    async def _check_unleased(self, request: Request) -> None:
+        """Check a request of a rendered page's scripts, or of the user's own code. It waits here for robots.txt."""
+        if not (url := canonical(request.url)):
+            return
+        if not (robots := self._cached(origin := origin_of(url))):
+            if origin in self._failed or origin in self._unanswered:
+                raise Refused(Reason.ROBOTS_UNREACHABLE)
+            try:
+                robots = await self._obtain(origin, Fetch(Lease(0, Entry(url, 0.0), time.time())))
+            except Refused:
+                self._unanswered[origin] = None
+                raise
+        request.meta["robots"] = robots
+        if not robots.allows(request.url):
+            raise Refused(Reason.ROBOTS)
+
     def _cached(self, origin: str) -> Robots | None:
         copy = self._parsed.get(origin)
-        if not copy or time.time() - copy[0] > FRESH_FOR:
+        if not copy or not -60 <= time.time() - copy[0] <= FRESH_FOR:
             saved = self.crawl.frontier.load(f"robots/{origin}")
-            if not saved or time.time() - saved[0] > FRESH_FOR:
+            if not saved or not -60 <= time.time() - saved[0] <= FRESH_FOR:
                 return None
-            copy = self._parsed[origin] = (saved[0], Robots(saved[1], self.token), len(saved[1]) + 1000)
+            copy = self._parsed[origin] = (saved[0], Robots(saved[1], *self.tokens), len(saved[1]) + 1000)
         return copy[1]
 
     async def _obtain_or_redirect(self, origin: str, fetch: Fetch) -> Robots:
@@ -77,8 +95,7 @@ class RobotsMiddleware(Middleware):
             if not twin or refused.reason not in NO_ANSWER:
                 raise
             self._unanswered[origin] = None
-        fetch.headers = {"location": twin + fetch.entry.url.removeprefix(origin)}
-        raise Refused(Reason.REDIRECT)
+        raise redirect(fetch, twin + fetch.entry.url.removeprefix(origin))
 
     async def _obtain(self, origin: str, fetch: Fetch) -> Robots:
         if origin in self._fetching:
@@ -94,7 +111,7 @@ class RobotsMiddleware(Middleware):
         return robots
 
     async def _download(self, origin: str, fetch: Fetch) -> str:
-        meta = {"on_behalf_of": fetch, "download_slot": SLOT, "download_maxsize": MAX_DOWNLOAD}
+        meta = {"on_behalf_of": fetch, "download_slot": SLOT, "download_maxsize": MAX_DOWNLOAD, "site_file": True}
         try:
             response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
         except IgnoreRequest:  # There were too many redirects.

@@ -32,7 +32,6 @@ class Fetch:
     retry_after: float = 0.0
     host_failed: bool = False  # it was robots.txt that failed, so every link of the host would
     sitemaps: list[str] = field(default_factory=list)
-    tdm_reserved: bool | None = None  # as the site states it
     # From the page
     document: Document | None = None
     search_forms: "list[SearchForm]" = field(default_factory=list)
@@ -82,7 +81,8 @@ class Fetch:
             "simhash": None if self.simhash is None else f"{self.simhash:016x}",
             "published": document.published,
             "licence": document.licence,
-            "tdm_reserved": self.tdm_reserved if document.tdm_reserved is None else document.tdm_reserved,
+            "tdm_reserved": document.tdm_reserved,
+            "permissions": document.permissions,
             "unreadable": document.unreadable,
             "country_evidence": self.country_evidence,
             "media": [asdict(media) for media in document.media],

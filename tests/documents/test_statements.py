@@ -1,6 +1,6 @@
 import pytest
 
-from focused.documents.reservations import reserved_by
+from focused.documents.permissions import from_rsl, from_tdmrep
 from tests.support.reading import PROSE, reading
 
 BY = "https://creativecommons.org/licenses/by/4.0/"
@@ -76,6 +76,29 @@ def test_mining_opt_out(markup, headers, reserved):
 
 def test_a_site_wide_opt_out():
     rules = b'[{"location": "/open/*.pdf$", "tdm-reservation": 0}, {"location": "/open", "tdm-reservation": 1}, 7]'
-    answers = [reserved_by(rules, f"http://example.org{path}") for path in ("/open/a.pdf", "/open/a.pdf?x", "/else")]
-    assert answers == [False, True, None]
-    assert reserved_by(b"<html>Not found", "http://example.org/") is None
+    answers = [from_tdmrep(rules, f"http://example.org{path}") for path in ("/open/a.pdf", "/open/a.pdf?x", "/else")]
+    assert answers == [{"tdm": True}, {"tdm": False}, {}]
+    assert from_tdmrep(b"<html>Not found", "http://example.org/") == {}
+
+
+def test_every_signal_in_headers_is_recorded_and_a_refusal_wins():
+    headers = {"content-signal": "search=yes, ai-train=yes, ai-input=no", "content-usage": "train-ai=y\ntrain-ai=n"}
+    assert reading("", headers=headers).permissions == {"search": True, "ai-train": False, "ai-input": False}
+
+
+def test_rsl_terms():
+    terms = b"""<rsl xmlns="https://rslstandard.org/rsl">
+        <content url="/"><license><prohibits type="usage">ai-all</prohibits></license></content>
+        <content url="/open/"><license><permits type="usage">all</permits><prohibits type="usage">ai-index</prohibits>
+            <permits type="user">education</permits><payment type="attribution"/></license></content>
+        <content url="https://example.org/paid/*">
+            <license><permits type="usage">search</permits></license>
+            <license><permits type="usage">ai-train</permits><payment type="purchase"/></license></content>
+        <content url="https://example.net/"><license><permits type="usage">all</permits></license></content></rsl>"""
+    refused = {"ai-train": False, "ai-input": False, "ai-index": False}
+    assert [from_rsl(terms, f"http://example.org{path}") for path in ("/x", "/open/x", "/paid/x")] == [
+        refused,
+        {"search": True, "ai-train": True, "ai-input": True, "ai-index": False},
+        {"search": True, **refused},
+    ]
+    assert from_rsl(b"", "http://example.org/") == from_rsl(b"<p>Terms", "http://example.org/") == {}

@@ -40,6 +40,32 @@ def test_crawl_delay(value, seconds):
     assert Robots(f"User-agent: *\nCrawl-delay: {value}", "focused").crawl_delay == seconds
 
 
+@pytest.mark.parametrize(
+    ("body", "allowed"),
+    [
+        ("User-agent: Scrapy\nDisallow: /\n\nUser-agent: *\nAllow: /", False),
+        ("User-agent: Scrapy\nDisallow: /\n\nUser-agent: focused\nDisallow:", True),
+        ("User-agent: *\nDisallow: /\n\nUser-agent: scrapy/2.0\nAllow: /", True),
+        ("User-agent: scrapy-redis\nDisallow: /", True),
+    ],
+)
+def test_a_group_for_scrapy_applies_where_none_names_us(body, allowed):
+    assert Robots(body, "focused", "scrapy").allows(f"{A}/x") is allowed
+
+
+def test_signals_go_by_group_and_path():
+    robots = Robots(
+        "User-agent: otherbot\nContent-Signal: ai-train=yes, ai-input=yes\n\n"
+        "User-agent: somebot\nUser-agent: *\nContent-Usage: train-ai=n\nContent-Usage: /open/ train-ai=y # free\n"
+        "Content-Usage: /both train-ai=y\nContent-Usage: /both train-ai=n\nAllow: /\n\n"
+        "User-agent: *\nContent-Signal: search=yes",
+        "focused",
+    )
+    assert [robots.permissions(A + path) for path in ("/", "/open/x", "/both")] == [
+        {"search": True, "ai-train": allowed} for allowed in (False, True, False)
+    ]
+
+
 def test_the_public_cases():
     cases = [json.loads(line) for line in shared("sets", "robots", "cases.jsonl").read_text().splitlines()]
     right = 0
@@ -96,3 +122,25 @@ def test_a_sites_opt_out_from_mining_is_recorded(web, crawl):
     web.pages[f"{A}/.well-known/tdmrep.json"] = plain(json.dumps(rules))
     assert [record["tdm_reserved"] for record in crawl("FOCUSED_TDMREP=1").records] == [True, False]
     assert len(web.asked) == 3
+
+
+def test_pages_that_opt_out_can_be_left_out_and_their_links_are_followed(web, crawl):
+    terms = (
+        '<rsl><content url="/closed"><license><prohibits type="usage">ai-train</prohibits></license></content></rsl>'
+    )
+    web.pages = {
+        f"{A}/robots.txt": plain("User-agent: *\nContent-Usage: train-ai=n\nContent-Usage: /open train-ai=y"),
+        f"{A}/": reply(200, html("/open", f"{B}/", f"{B}/closed", f"{C}/"), Content_Signal="ai-train=yes"),
+        f"{B}/robots.txt": plain(f"License: {B}/terms.xml"),
+        f"{B}/terms.xml": plain(terms),
+        f"{C}/robots.txt": plain("User-agent: Scrapy\nDisallow: /"),
+    }
+    web.otherwise = lambda url: page()
+    result = crawl("FOCUSED_OPT_OUTS=ai-train")
+    assert {each["url"]: each["permissions"] for each in result.records} == {
+        f"{A}/open": {"ai-train": True},
+        f"{B}/": {},
+    }
+    assert result.reasons == {f"{A}/": "opted_out", f"{B}/closed": "opted_out", f"{C}/": "robots"}
+    assert result.query("SELECT count(warc) FROM fetches WHERE reason = 'opted_out'") == [(0,)]
+    assert web.asked.count(f"{B}/terms.xml") == 1
