@@ -48,7 +48,7 @@ def _found_seeds(parts: Parts) -> list[Entry]:
         raise Mistake("there are no seeds, and FOCUSED_SEARCH is none; pass -a seeds=URL,URL or a file of them")
     from focused.seeds.detector import find_seeds
 
-    seeds = find_seeds(parts.topic, parts.navigator.relevance, searcher, parts.config.search_results)
+    seeds = find_seeds(parts.topic, parts.navigator.relevance, searcher, parts.config.search_results, None, job.domains)
     return [Entry(seed.url, seed.score, anchor=seed.title) for seed in seeds]
 
 
