@@ -6,9 +6,10 @@ from typing import Any
 from focused.core.entry import Entry
 from focused.core.errors import Mistake
 from focused.core.seedlists import read_seeds
-from focused.core.urls import canonical, is_public_suffix
+from focused.core.urls import is_public_suffix
 from focused.crawl.parts import Parts
 from focused.relevance.topics.topic import Topic
+from focused.storage.replay import first_page
 from focused.storage.writer import Store
 
 
@@ -57,7 +58,4 @@ def _first_pages(source: str) -> list[str]:
         from focused.crawl import demo
 
         return demo.seeds()
-    from focused.storage.warc import scan
-
-    pages = (canonical(url) for url, status, _ in scan(Path(source)) if status == 200 and "robots.txt" not in url)
-    return [url] if (url := next(filter(None, pages), None)) else []
+    return [url] if (url := first_page(Path(source))) else []

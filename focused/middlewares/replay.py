@@ -1,4 +1,4 @@
-"""Answers requests from WARC files or from the demo web, in place of the network."""
+"""Answers requests from web archives or from the demo web, in place of the network."""
 
 from pathlib import Path
 
@@ -8,9 +8,20 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from focused.core.urls import canonical, key_of
+from focused.core.urls import canonical
 from focused.middlewares.base import Middleware
-from focused.storage.warc import Reply, read_reply, scan
+from focused.storage.replay import ReplayIndex
+from focused.storage.warc import Reply
+
+REPLAYED = "replayed"
+
+
+def response_of(url: str, reply: Reply) -> Response:
+    headers = Headers()
+    for name, value in reply.headers:
+        headers.appendlist(name, value)
+    kind = responsetypes.from_args(headers=headers, url=url, body=reply.body)
+    return kind(url, status=reply.status, headers=headers, body=reply.body, flags=[REPLAYED])
 
 
 class ReplayMiddleware(Middleware):
@@ -20,28 +31,14 @@ class ReplayMiddleware(Middleware):
         if not sources:
             raise NotConfigured
         self.demo = "demo" in sources
-        # By a URL's key, its best record: a page before a redirect before a failure, and then the latest.
-        self.records: dict[int, tuple[int, Path, int]] = {}
-        for path in (Path(source) for source in sources if source != "demo"):
-            for url, status, offset in scan(path):
-                if key := (url := canonical(url) or "") and key_of(url):
-                    record = (-(status // 100), path, offset)
-                    self.records[key] = max(record, self.records.get(key, record))
+        self.index = ReplayIndex(Path(source) for source in sources if source != "demo")
 
     def process_request(self, request: Request) -> Response:
-        reply = self._reply(canonical(request.url) or request.url)
-        headers = Headers()
-        for name, value in reply.headers:
-            headers.appendlist(name, value)
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=reply.body)
-        return kind(request.url, status=reply.status, headers=headers, body=reply.body)
-
-    def _reply(self, url: str) -> Reply:
-        if record := self.records.get(key_of(url)):
-            return read_reply(*record[1:])
-        if self.demo:
+        url = (canonical(request.url) or request.url).partition("#")[0]
+        reply = self.index.reply(url)
+        if not reply and self.demo:
             from focused.crawl import demo
 
             status, headers, body = demo.respond(url)
-            return Reply(status, [(name.encode(), value.encode()) for name, value in headers.items()], body)
-        return Reply(404, [], b"")
+            reply = Reply(status, [(name.encode(), value.encode()) for name, value in headers.items()], body)
+        return response_of(request.url, reply or Reply(404, [], b""))

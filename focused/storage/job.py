@@ -12,7 +12,7 @@ from focused.core.errors import Mistake, did_you_mean
 from focused.core.urls import canonical, hostname_of, is_public_suffix
 from focused.core.userfiles import user_path
 from focused.core.values import listed, number
-from focused.storage.warc import is_warc, scan
+from focused.storage.replay import SUFFIXES, captures, is_archive
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
 MOST_PAGES = 10**10
@@ -78,11 +78,11 @@ def _archives(item: str) -> list[str]:
     if item == "demo":
         return [item]
     path = user_path(item).resolve()
-    files = sorted([*path.glob("*.warc"), *path.glob("*.warc.gz")]) if path.is_dir() else [path] * path.is_file()
-    if not files or not all(map(is_warc, files)):
-        raise Mistake(f"replay: {item} is no WARC file, no folder of them, and not 'demo'")
+    files = [path] * path.is_file() or sorted(file for suffix in SUFFIXES for file in path.glob(f"*{suffix}"))
+    if not files or not all(map(is_archive, files)):
+        raise Mistake(f"replay: {item} is no WARC or WACZ file, no folder of them, and not 'demo'")
     for file in files:
-        list(islice(scan(file), 2))  # names one that is gzipped as a whole
+        list(islice(captures(file), 2))  # names one that is gzipped as a whole
     return [str(file) for file in files]
 
 

@@ -10,6 +10,7 @@ import orjson
 from focused.core.urls import hostname_of, is_under
 from focused.storage.database import open_database, read_meta, write_meta
 from focused.storage.recrawl.interlude import conclude
+from focused.storage.warc import spans
 from focused.storage.writer import FORMS, PAGES, Store
 
 logger = logging.getLogger(__name__)
@@ -32,10 +33,12 @@ def purge(folder: Path, domain: str) -> int:
         removed = sum(is_purged(orjson.loads(line)["url"]) for line in _lines(folder / PAGES, lambda url: False))
         for name in (PAGES, FORMS):
             store.files.rewrite(name, _lines(folder / name, is_purged))
-        for (name,) in db.execute("SELECT DISTINCT warc FROM fetches WHERE warc NOT NULL AND purged(url)").fetchall():
+        for name in [name for name in store.files.lengths if name.startswith("crawl-")]:
             if (folder / name).exists():
-                store.files.rewrite(name, _records(db, folder / name))
-            else:
+                records = [(offset, size, bool(url) and is_purged(url)) for url, offset, size in spans(folder / name)]
+                if any(purged for _, _, purged in records):
+                    store.files.rewrite(name, _without_purged(db, folder / name, records))
+            elif db.execute("SELECT 1 FROM fetches WHERE warc = ? AND purged(url)", (name,)).fetchone():
                 logger.warning("%s has been moved away, and still holds pages of %s", name, domain)
         for table in ("fetches", "refusals", "links", "simhashes", "watched", "changes"):
             db.execute(f"DELETE FROM {table} WHERE purged(url)")
@@ -63,16 +66,15 @@ def _lines(path: Path, is_purged: Callable[[str], bool]) -> Iterator[bytes]:
         yield from (line for line in file if not is_purged(orjson.loads(line)["url"]))
 
 
-def _records(db: sqlite3.Connection, path: Path) -> Iterator[bytes]:
+def _without_purged(db: sqlite3.Connection, path: Path, records: list[tuple[int, int, bool]]) -> Iterator[bytes]:
     """The archive's bytes, less the purged records. The other fetches learn their new offsets."""
-    query = "SELECT id, warc_offset, purged(url) FROM fetches WHERE warc = ? ORDER BY warc_offset"
-    records = [(None, 0, False), *db.execute(query, (path.name,))]  # it begins with its warcinfo
-    ends, cut = [*(offset for _, offset, _ in records[1:]), path.stat().st_size], 0
+    fetches, cut = dict(db.execute("SELECT warc_offset, id FROM fetches WHERE warc = ?", (path.name,))), 0
     with path.open("rb") as file:
-        for (fetch, offset, is_purged), end in zip(records, ends, strict=True):
+        for offset, size, is_purged in records:
             if is_purged:
-                cut += end - offset
+                cut += size
                 continue
-            db.execute("UPDATE fetches SET warc_offset = ? WHERE id = ?", (offset - cut, fetch))
+            if offset in fetches:
+                db.execute("UPDATE fetches SET warc_offset = ? WHERE id = ?", (offset - cut, fetches[offset]))
             file.seek(offset)
-            yield file.read(end - offset)
+            yield file.read(size)

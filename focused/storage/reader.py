@@ -108,7 +108,7 @@ class CrawlFolder:
         from focused.documents.reading import read
 
         try:
-            return read(url, reply.body, reply.header_map()) if (reply := self.original(url)) else None
+            return read(url, *reply.as_shown()) if (reply := self.original(url)) else None
         except Refused:
             return None
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from focused.core.entry import Entry
 from focused.core.errors import Mistake, describe
-from focused.core.reasons import Refused
+from focused.core.reasons import Reason, Refused
 from focused.core.urls import host_of, key_of, origin_of, site_of
 from focused.storage.database import DATABASE, LOCK, open_database, read_meta, signed, write_meta
 from focused.storage.fetch import Fetch
@@ -86,8 +86,9 @@ class Store:
         """All that came of one fetch."""
         entry, document, judgement, reply = fetch.entry, fetch.document, fetch.judgement, fetch.reply
         warc, offset, line = None, None, fetch.line and json_line(fetch.line)
-        if reply and (self.warc == "all" or (self.warc == "kept" and line)):
-            warc, offset = self.archive.write(entry.url, reply, fetch.answered_at, fetch.address)
+        if reply and fetch.reason is not Reason.OPTED_OUT and (self.warc == "all" or (self.warc == "kept" and line)):
+            earlier = self._last_archived(entry.url) if reply.status == 304 else None
+            warc, offset = self.archive.write(entry.url, reply, fetch.answered_at, fetch.address, earlier)
         if line:
             self.files.append(PAGES, line)
         self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(entry.url),))
@@ -103,6 +104,12 @@ class Store:
                 *(warc, offset, document and array("q", [key_of(link.url) for link in document.links]).tobytes()),
             ),
         )
+
+    def _last_archived(self, url: str) -> tuple[str, int] | None:
+        """The file and offset of the reply that a 304 confirms. One that was judged goes before a wall."""
+        query = "SELECT warc, warc_offset FROM fetches WHERE key = ? AND status = 200 AND warc NOT NULL"
+        row = self.db.execute(f"{query} ORDER BY relevance IS NULL, id DESC LIMIT 1", (key_of(url),)).fetchone()
+        return (row[0], row[1]) if row else None
 
     def record_refusals(self, refusals: Iterable[tuple[Entry, Refused]]) -> None:
         self.db.executemany(

@@ -25,7 +25,7 @@ def test_lines_feeds_and_warc(web, crawl):
         assert [row["url"] for row in csv.DictReader(file)] == result.kept
     [warc] = result.out.glob("*.warc.gz")
     check = subprocess.run([sys.executable, "-m", "warcio.cli", "check", "-v", warc], capture_output=True, text=True)
-    assert (check.returncode, check.stdout.count("digest pass")) == (0, 4)
+    assert (check.returncode, check.stdout.count("digest pass")) == (0, 6)  # with two robots.txt
 
     hits = len(web.hits)
     replayed = crawl("DOWNLOAD_DELAY=60", "CONCURRENT_REQUESTS=1", spider="bfs", seeds=None, replay=warc, out="again")
