@@ -61,6 +61,9 @@ class Document:
     locales: list[str] = field(default_factory=list)  # declared language and region tags, as written
     links: list[Link] = field(default_factory=list)  # in document order, each URL once
     frames: list[str] = field(default_factory=list)  # those of the links that are shown inside this page
+    routes: list[Link] = field(default_factory=list)  # links to `#/` routes, which only a browser can show
+    redirect: str | None = None  # where the page sends a browser, if that is all that it does
+    canonical: str | None = None  # the address that it gives itself
     feeds: list[str] = field(default_factory=list)
     forms: list[Form] = field(default_factory=list)
     media: list[Media] = field(default_factory=list)
@@ -68,7 +71,8 @@ class Document:
     nofollow: bool = False
     published: str | None = None  # ISO date
     licence: str | None = None
-    tdm_reserved: bool | None = None  # opted out of text and data mining; None where nothing is stated
+    licence_files: list[str] = field(default_factory=list)  # the URLs of its RSL terms
+    permissions: dict[str, bool] = field(default_factory=dict)  # by use, such as ai-train, whether it is allowed
     wall: Reason | None = None  # what stands in place of the page
     is_shell: bool = False  # next to empty until its scripts run
     unreadable: str | None = None  # why a sound file has no text: scanned, encrypted or media
@@ -85,3 +89,9 @@ class Document:
     def word_count(self) -> int:
         """As in word processors, each Chinese or Japanese character counts as a word."""
         return sum(1 for _ in _WORD.finditer(self.text))
+
+    @property
+    def tdm_reserved(self) -> bool | None:
+        """Whether it opts out of text and data mining or of AI training. None if neither is stated."""
+        stated = [self.permissions[use] for use in ("tdm", "ai-train") if use in self.permissions]
+        return not all(stated) if stated else None

@@ -13,11 +13,14 @@ if TYPE_CHECKING:
 
 CACHED_URLS = 10_000  # A site's pages link to much the same URLs.
 
+_TOKEN = r"(?=[a-z]*\d)[0-9a-z]{26,}"  # A shorter value, or one with dashes, may be the id of a talk or a sitting.
 _TRACKING_OR_SESSION = re.compile(
     r"(?i)(utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(enc|mi)"
-    r"|phpsessid|jsessionid|aspsessionid\w*|session_?id|cfid|cftoken|oscsid|zenid)(=|$)|sid=[0-9a-f]{26,}$"
+    rf"|phpsessid|jsessionid|aspsessionid\w*|cftoken|oscsid|zenid)(=|$)|(sid|session_?id)={_TOKEN}$"
 )
-_PATH_SESSION = re.compile(r"(?i);(jsessionid|phpsessid|sessionid)=[^/?]*")
+_PATH_SESSION = re.compile(rf"(?i);((jsessionid|phpsessid)=[^/?]*|sessionid={_TOKEN}\b)")
+_ROUTE = re.compile(r"(?:!/?+|/)[^#]+")
+URL_WITH_PASSWORD = re.compile(r"(?i)\b(https?://)([^\s/?#:@]++):?([^\s/?#]*)@([^\s/?#,;\"'@]+)")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~")
 
@@ -25,7 +28,7 @@ _UNRESERVED = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012
 def canonical(url: str, base: str | None = None) -> str | None:
     """The URL as a browser resolves it, less fragment, credentials, tracking and session parameters.
 
-    None if it is malformed or not http(s).
+    A fragment stays if it is an application's route, such as `#/owls`. None if the URL is malformed or not http(s).
     """
     if base and len(url) < 300 and url.startswith(("/", "http://", "https://")) and base.find("/", 8) > 0:
         return _cached_canonical(url, origin_of(base))  # Only the origin of the base matters to these.
@@ -39,15 +42,20 @@ def _canonical(url: str, base: str | None) -> str | None:
         return None
     if not url.startswith(("http://", "https://")):
         return None
-    scheme, _, authority, rest = url.partition("#")[0].split("/", 3)
+    url, _, fragment = url.partition("#")
+    route = f"#{fragment}" if fragment and _ROUTE.fullmatch(fragment) else ""
+    scheme, _, authority, rest = url.split("/", 3)
     if "%" in rest:
         rest = _ESCAPE.sub(_plain_escape, rest)
     path, _, query = rest.partition("?")
     if ";" in path:
         path = _PATH_SESSION.sub("", path)
     if query:
-        query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING_OR_SESSION.match(pair))
-    return f"{scheme}//{authority.rpartition('@')[2]}/{path}{'?' if query else ''}{query}"
+        pairs = [pair for pair in query.split("&") if pair and not _TRACKING_OR_SESSION.match(pair)]
+        if "cftoken=" in query.lower():  # ColdFusion's session has two parts. On its own, `cfid` may name a page.
+            pairs = [pair for pair in pairs if not pair.lower().startswith("cfid=")]
+        query = "&".join(pairs)
+    return f"{scheme}//{authority.rpartition('@')[2]}/{path}{'?' if query else ''}{query}{route}"
 
 
 _cached_canonical = lru_cache(maxsize=CACHED_URLS)(_canonical)
@@ -63,6 +71,16 @@ def key_of(url: str) -> int:
     """A signed 64-bit identity that a canonical URL shares with its http, https and www twins."""
     name = url.partition("://")[2].removeprefix("www.")
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def without_passwords(text: str) -> str:
+    """The text, with no user name or password in its URLs."""
+    return URL_WITH_PASSWORD.sub(r"\1\4", text)
+
+
+def route_of(url: str) -> str:
+    """`/owls` for a canonical URL that ends in `#/owls`. Only a browser can show such a page."""
+    return url.partition("#")[2]
 
 
 def origin_of(url: str) -> str:
@@ -152,6 +170,34 @@ def is_social_action(url: str) -> bool:
     return _SOCIAL_ACTION.match(url) is not None
 
 
+_LOG_OUT = (
+    r"(?:user[_-]?|do[_-]?)?(?:(?:log|sign)[_-]?(?:out|off)|abmelden|ausloggen|deconnexion|cerrar[_-]sesion|uitloggen)"
+)
+_LOGOUT_URL = re.compile(
+    rf"(?i)[/:]{_LOG_OUT}(?:\.(?:php|aspx?|ashx|jsp|cfm|cgi|pl|do|action))?/?(?:[?;]|$)"
+    rf"|[?&](?:(?:a|act|action|cmd|do|mode|op|task|title|route)=(?:[\w.:/%-]*(?:[.:/]|%3A))?)?{_LOG_OUT}(?:[=&]|$)"
+)
+_LOGOUT_ANCHOR = re.compile(
+    r"(?i)\W*(?:(?:log|sign)(?: me)?[ -]?(?:out|off)|abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión"
+    r"|uitloggen|wyloguj(?: się)?|выйти|ログアウト|退出登录|登出|로그아웃|লগ ?আউট|تسجيل الخروج)\W*"
+)
+_LOGIN_URL = re.compile(
+    r"(?i)(?<![a-z])(?:(?:user)?log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|authorize|idp)(?![a-z])"
+)
+_ARTICLE = re.compile(r"(?i)^[^?]*/(?:docs?|guides?|help|manual|reference|blog|tags?|wiki)/[^:?]+$|\.(?:html?|pdf)$")
+
+
+def is_login(url: str) -> bool:
+    """Whether it looks like the address of a login form."""
+    return _LOGIN_URL.search(url.partition("?")[0]) is not None
+
+
+def is_logout(url: str, anchor: str = "") -> bool:
+    """Whether following this link would end a session. A page that is only about logging out does not count."""
+    rest = url[url.index("/", 8) :]
+    return bool(_LOGOUT_URL.search(rest) or _LOGOUT_ANCHOR.fullmatch(anchor)) and not _ARTICLE.search(rest)
+
+
 _EXTENSIONS = {
     "image": "apng avif bmp eps gif heic ico jfif jpe jpeg jpg png psd svg svgz tif tiff webp xbm xpm",
     "audio": "aac aif aiff flac m4a mid midi mp3 oga ogg opus ra ram wav wma",
@@ -164,7 +210,9 @@ _MEDIA_KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for 
 
 def media_kind(url: str) -> str | None:
     """By its extension: image, audio, video, or other for what is never read. None if it may be readable."""
-    _, dot, extension = url.partition("?")[0].rpartition(".")
+    stem, dot, extension = url.partition("?")[0].rpartition(".")
+    if extension == "gz" and "sitemap" in stem.lower():
+        return None
     kind = _MEDIA_KINDS.get(extension.lower()) if dot else None
     if kind and ":" in url.rpartition("/")[2].partition("?")[0]:  # /wiki/File:Reef.jpg is a page about a file.
         return None

@@ -11,11 +11,13 @@ from focused.core.frontier import Fate, Outcome, Tally
 from focused.core.reasons import TRANSIENT, Reason, Refused
 from focused.crawl.dispatcher import Dispatcher
 from focused.crawl.parts import Driver, Parts, Run
-from focused.crawl.sidelinks import Listings, frames
+from focused.crawl.sidelinks import Listings, frames, is_missed_guess
 from focused.crawl.upkeep import Upkeep
 from focused.documents.countries.evidence import Evidence, summary
 from focused.documents.listings import read_listing
+from focused.documents.permissions import refused_uses
 from focused.storage.fetch import Fetch
+from focused.storage.warc import Reply
 from focused.strategies.base import Listed
 
 logger = logging.getLogger(__name__)
@@ -35,7 +37,9 @@ class Crawl:
         self.scope, self.frontier, self.throttle = parts.intake.scope, parts.frontier, parts.throttle
         self.parts, self.folder, self.run = parts, parts.store.folder, Run()
         self.on_settled: list[Callable[[Fetch, Outcome], None]] = []
-        self._listings, self._tally = Listings(), Tally()  # as last committed
+        self._listings, self._tally = Listings(parts.intake), Tally()  # as last committed
+        if self.config.sitemaps:
+            self.on_settled.append(self._listings.observe)
         self._closing_begun = False
 
     def open(self, driver: Driver) -> None:
@@ -64,6 +68,12 @@ class Crawl:
         """Queue links that no strategy has scored, if they are in scope."""
         self.parts.intake.add(entries)
         self._driver.wake()
+
+    def archive(self, reply: Reply) -> None:
+        """Archive a reply that is no fetch's, such as a robots.txt."""
+        with self.parts.store.writing():
+            if self.config.warc == "all" and reply.request:
+                self.parts.store.archive.write(reply.request.url, reply, time.time())
 
     def next_fetch(self) -> Fetch | None:
         """None if nothing may be fetched now. The driver is woken when that may have changed."""
@@ -102,7 +112,7 @@ class Crawl:
         self.run.settled += 1
         with self.parts.store.writing():
             try:
-                if not fetch.postponed:
+                if not (fetch.postponed or is_missed_guess(fetch)):
                     self._record(fetch, outcome)
             finally:
                 self.frontier.settle(fetch.lease, outcome)
@@ -161,12 +171,12 @@ class Crawl:
             parts.store.record_forms(document.url, forms, judgement.keep)
         if document.noindex:
             raise Refused(Reason.NOINDEX)
+        if refused := refused_uses(document.permissions, self.config.opt_outs):
+            raise Refused(Reason.OPTED_OUT, ", ".join(refused))
         if not judgement.keep:
             raise Refused(Reason.OFF_TOPIC)
         if parts.languages and document.language and document.language not in parts.languages:
             raise Refused(Reason.OTHER_LANGUAGE, document.language)
-        if self.config.sitemaps and (listings := self._listings.of_host(fetch)):
-            parts.intake.add(listings)
 
     async def _read_listing(self, fetch: Fetch) -> None:
         assert fetch.reply

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from focused.core.config import Config
 from focused.core.entry import Entry
 from focused.core.reasons import Reason, Refused
-from focused.core.urls import hostname_of, is_social_action, is_under, media_kind
+from focused.core.urls import hostname_of, is_logout, is_social_action, is_under, media_kind
 from focused.crawl.guard import Guard
 from focused.crawl.traps import Traps
 from focused.storage.job import Job, domain_of
@@ -36,6 +36,11 @@ class Scope:
                 return refused
         return None
 
+    def exclusion(self, url: str) -> Refused | None:
+        """The rules that hold for any request, whoever made it: the domains, and the patterns that deny."""
+        entry = Entry(url, 0.0)
+        return self._host(entry) or self._patterns(entry)
+
     def _host(self, entry: Entry) -> Refused | None:
         hostname = hostname_of(entry.url)
         if self.domains and not any(is_under(hostname, domain) for domain in self.domains):
@@ -53,7 +58,12 @@ class Scope:
             if pattern.search(entry.url):
                 return Refused(Reason.EXCLUDED, pattern.pattern)
         # The crawl has to start somewhere, and a sitemap leads to pages that do match.
-        if self.allow and entry.depth and not entry.listing and not any(p.search(entry.url) for p in self.allow):
+        if (
+            self.allow
+            and (entry.depth or entry.parent)
+            and not entry.listing
+            and not any(p.search(entry.url) for p in self.allow)
+        ):
             return Refused(Reason.EXCLUDED, "no pattern of FOCUSED_ALLOW matches")
         return None
 
@@ -62,4 +72,6 @@ class Scope:
             return None
         if (kind := media_kind(entry.url)) and kind not in self.media:
             return Refused(Reason.UNWANTED_TYPE, kind)
+        if is_logout(entry.url, entry.anchor) and (entry.parent or entry.hops):
+            return Refused(Reason.LOGOUT)
         return Refused(Reason.SOCIAL) if is_social_action(entry.url) else None

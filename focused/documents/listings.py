@@ -1,4 +1,4 @@
-"""Sitemaps and feeds, as lists of links.
+"""Sitemaps, feeds and llms.txt files, as lists of links.
 
 They are scanned rather than parsed as XML: real ones have bare ampersands, wrong namespaces and missing ends, and a
 scan expands no entities.
@@ -7,6 +7,7 @@ scan expands no entities.
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
 
@@ -19,6 +20,8 @@ from focused.documents.text import clean, squeeze
 
 MAX_LISTING = 60_000_000  # This counts unpacked bytes. The sitemap protocol allows 50 MiB.
 
+LLMS_TXT = "/llms.txt"
+
 _KINDS = {"urlset": "urlset", "sitemapindex": "sitemapindex", "rss": "rss", "rdf": "rss", "feed": "atom"}
 _ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "atom": "entry"}
 _ROOT = re.compile(r"<(?:[\w.-]++:)?([a-zA-Z][\w.-]*+)[\s/>]")
@@ -26,13 +29,16 @@ _LITERAL = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
 _ELEMENT = re.compile(r"<(?:[\w.-]++:)?(loc|link|guid|id|title|description|summary)(\s[^<>]*+)?/?>([^<]*)")
 _ATTRIBUTE = re.compile(r"""\s(href|rel)\s*=\s*["']([^"']*)""")
 _URL_LINE = re.compile(r"(?i)(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)")
+_MARKDOWN_LINK = re.compile(
+    r"(?m)^#+ +(.*)|\[([^][\n]{0,500})\]\(<?((?:[^\s()<>]|\([^\s()]*\))++)>?[^()\n]*\)(?:: *(.*))?"
+)
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _TAG = re.compile(r"<[^<>]*>")
 
 
 @dataclass(slots=True)
 class Listing:
-    kind: str  # urlset, sitemapindex, text, rss or atom
+    kind: str  # It is urlset, sitemapindex, text, llms, rss or atom.
     links: list[Link]
 
     @property
@@ -41,9 +47,26 @@ class Listing:
         return self.kind == "sitemapindex"
 
 
+def is_listing(url: str, body: bytes, bare_urls: bool = True) -> bool:
+    """Whether a reply is a sitemap, a feed or an llms.txt. With `bare_urls`, a text of nothing but URLs counts."""
+    start = body[:5000]
+    if start[:15].lower().startswith((b"<!doctype html", b"<html")):
+        return False
+    if start.startswith(b"\x1f\x8b"):
+        with suppress(zlib.error):
+            start = zlib.decompressobj(wbits=31).decompress(start, 5000)
+    text = html_to_unicode(None, start)[1].strip()
+    if text.startswith("<"):
+        return (root := _ROOT.search(_LITERAL.sub("", text))) is not None and root[1].lower() in _KINDS
+    lines = text.split()
+    return url.endswith(LLMS_TXT) or (bare_urls and bool(lines) and all(map(_URL_LINE.match, lines[:-1] or lines)))
+
+
 def read_listing(url: str, body: bytes) -> Listing:
     """Raises `Refused` if it is no listing, or damaged, or too large."""
     text = html_to_unicode(None, _unpacked(body))[1].replace("\0", "").strip()
+    if url.endswith(LLMS_TXT) and not text.startswith("<"):
+        return Listing("llms", _distinct(_markdown_links(text, url)))
     if "<" not in text[:1000]:
         links = _distinct(Link(target) for line in _URL_LINE.finditer(text) if (target := canonical(line[1])))
         if not links:
@@ -67,6 +90,15 @@ def _unpacked(body: bytes) -> bytes:
         if len(body) > MAX_LISTING:
             raise Refused(Reason.TOO_COMPLEX, f"a listing of over {MAX_LISTING // 10**6} MB")
     return body
+
+
+def _markdown_links(text: str, base: str) -> Iterator[Link]:
+    """An llms.txt has lines such as `- [name](url): notes`, under headings."""
+    section = ""
+    for heading, name, reference, notes in _MARKDOWN_LINK.findall(text):
+        section = heading or section
+        if reference and (url := canonical(reference, base)):
+            yield Link(url, _words(name)[:MAX_ANCHOR], _words(notes)[: 2 * CONTEXT], _words(section)[:MAX_ANCHOR])
 
 
 def _entries(text: str, name: str) -> Iterator[str]:

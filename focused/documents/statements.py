@@ -7,11 +7,13 @@ from email.utils import parsedate
 
 from focused.core.document import Document, Link
 from focused.core.urls import canonical
+from focused.documents.permissions import RSL_TYPE, from_preferences, from_reservation, merge
 
 _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
-_REFRESH = re.compile(r"""(?is)\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""")
-_LICENCE_LINK = re.compile(r"""(?i)<([^<>]+)>[^,<]*\brel\s*=\s*"?license""")
-_AI_TRAINING = re.compile(r"(?i)\b(?:train-ai|ai-train)\s*=\s*([yn])")
+_REFRESH = re.compile(r"""(?is)\s*(\d{1,9})?[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]+)|'([^']+)|(.+))""")
+_LINK = re.compile(r"<([^<>]+)>([^<\n]*)")
+_RELATIONS = re.compile(r"""(?i)\brel\s*=\s*(?:"([^"]*)|([\w-]+))""")
+_OPT_OUTS = {"noai": "ai-train", "noimageai": "ai-train-images"}
 _YEAR_FIRST = re.compile(r"(?:D:)?(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))")
 _DAY_FIRST = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 
@@ -20,10 +22,11 @@ def apply_headers(document: Document, headers: Mapping[str, str], agent: str) ->
     for line in headers.get("x-robots-tag", "").splitlines():
         apply_robots(document, line, agent)
     apply_reservation(document, headers.get("tdm-reservation", ""))
-    if usage := _AI_TRAINING.search(f"{headers.get('content-usage', '')} {headers.get('content-signal', '')}"):
-        apply_reservation(document, "1" if usage[1].lower() == "n" else "0")
-    if not document.licence and (licence := _LICENCE_LINK.search(headers.get("link", ""))):
-        document.licence = canonical(licence[1], document.url)
+    for name in ("content-usage", "content-signal"):
+        document.permissions = merge(document.permissions, from_preferences(headers.get(name, "")))
+    for reference, parameters in _LINK.findall(headers.get("link", ""))[:100]:
+        if (relations := _RELATIONS.search(parameters)) and (url := canonical(reference, document.url)):
+            _apply_link(document, url, (relations[1] or relations[2] or "").lower().split(), parameters)
     apply_refresh(document, headers.get("refresh", ""), document.url)
     document.locales += [tag for tag in locales_in(headers.get("content-language", "")) if tag not in document.locales]
 
@@ -40,20 +43,37 @@ def apply_robots(document: Document, rules: str, agent: str) -> None:
         words = set(rule.replace(";", " ").split()) if addressed else set()
         document.noindex |= bool(words & {"noindex", "none"})
         document.nofollow |= bool(words & {"nofollow", "none"})
-        if "noai" in words:
-            document.tdm_reserved = True
+        refused = {use: False for word, use in _OPT_OUTS.items() if word in words}
+        document.permissions = merge(document.permissions, refused)
 
 
 def apply_reservation(document: Document, value: str) -> None:
-    """The TDM Reservation Protocol's 1 or 0. Where statements differ, the opt-out holds."""
-    values = value.split()
-    if "1" in values or "0" in values:
-        document.tdm_reserved = "1" in values or bool(document.tdm_reserved)
+    document.permissions = merge(document.permissions, from_reservation(value))
 
 
 def apply_refresh(document: Document, value: str, base: str) -> None:
-    url = canonical(refresh[1], base) if (refresh := _REFRESH.match(value)) else None
-    if url and url != document.url and all(link.url != url for link in document.links):
+    if (refresh := refresh_in(value)) and (url := canonical(refresh[1], base)):
+        _add_link(document, url)
+
+
+def refresh_in(value: str) -> tuple[int, str] | None:
+    """The seconds and the reference of a Refresh header or meta tag."""
+    match = _REFRESH.match(value)
+    return (int(match[1] or 0), match[2] or match[3] or match[4]) if match else None
+
+
+def _apply_link(document: Document, url: str, relations: list[str], parameters: str) -> None:
+    if "license" in relations:
+        document.licence = document.licence or url
+        document.licence_files += [url] if RSL_TYPE in parameters else []
+    if "canonical" in relations:
+        document.canonical = document.canonical or url
+    if "next" in relations:
+        _add_link(document, url)
+
+
+def _add_link(document: Document, url: str) -> None:
+    if url != document.url and all(link.url != url for link in document.links):
         document.links.insert(0, Link(url, document.title))
 
 

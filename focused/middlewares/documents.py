@@ -8,8 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focused.core.reasons import Refused
+from focused.documents.listings import is_listing
 from focused.documents.reading import is_quick, read, reading_options
-from focused.middlewares.base import Middleware, fetch_of
+from focused.middlewares.base import Middleware, fetch_of, redirect
+from focused.storage.fetch import Fetch
 
 
 class DocumentMiddleware(Middleware):
@@ -20,7 +22,7 @@ class DocumentMiddleware(Middleware):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch = fetch_of(request)
-        if not fetch or fetch.entry.listing:
+        if not fetch or fetch.document or self._is_listing(fetch, response.body):
             return response
         arguments = (fetch.entry.url, response.body, fetch.headers, self.options)
         if is_quick(*arguments[1:]):
@@ -29,4 +31,15 @@ class DocumentMiddleware(Middleware):
             fetch.document = await asyncio.get_running_loop().run_in_executor(self._threads, read, *arguments)
         if fetch.document.wall:
             raise Refused(fetch.document.wall)
+        target = fetch.document.redirect
+        if target and target.partition("#")[0] != fetch.entry.url.partition("#")[0] and self.may_redirect(fetch.entry):
+            fetch.document = None
+            raise redirect(fetch, target)
         return response
+
+    def _is_listing(self, fetch: Fetch, body: bytes) -> bool:
+        """A seed or a link may prove to be a sitemap or feed, and a missing sitemap may redirect to a page."""
+        entry = fetch.entry
+        if entry.hops if entry.listing else self.crawl.config.sitemaps or not entry.depth:
+            entry.listing = is_listing(entry.url, body, bare_urls=entry.listing or not entry.depth)
+        return entry.listing

@@ -12,7 +12,7 @@ from focused.core.chromium import find_browser
 from focused.core.document import Document, Link
 from focused.core.errors import Failure
 from focused.core.reasons import Refused
-from focused.core.urls import host_of
+from focused.core.urls import host_of, route_of
 from focused.documents.kinds import HTML
 from focused.documents.reading import read, reading_options
 from focused.downloader.browser.policy import next_streak, wants_rendering
@@ -39,7 +39,7 @@ class RenderingMiddleware(Middleware):
         if not fetch or not (plain := fetch.document) or plain.content_type != HTML or self.mode == "never":
             return response
         note, rendered, failed = f"rendering/{host_of(plain.url)}", None, None
-        if self.mode == "always" or wants_rendering(plain, self._streak(note)):
+        if self.mode == "always" or route_of(plain.url) or wants_rendering(plain, self._streak(note)):
             try:
                 rendered, response = await self._render(fetch, plain, response)
             except Failure as failure:
@@ -51,9 +51,11 @@ class RenderingMiddleware(Middleware):
                 failed = refused
         if (streak := next_streak(before := self._streak(note), plain, rendered)) != before:
             self.crawl.frontier.save(note, streak)
-        if failed and plain.is_shell:  # Any other page can be read without its scripts.
+        if failed and (plain.is_shell or route_of(plain.url)):  # Any other page can be read without its scripts.
             raise failed
-        fetch.document = rendered or plain
+        document = fetch.document = rendered or plain
+        known = {document.url, *(link.url for link in document.links)}
+        document.links += {link.url: link for link in document.routes if link.url not in known}.values()
         if fetch.document.wall:
             raise Refused(fetch.document.wall)
         return response
@@ -65,8 +67,9 @@ class RenderingMiddleware(Middleware):
         source = response.body.decode(plain.encoding, "replace").encode(errors="replace")
         html, navigations = await self.renderer.render(fetch, source)
         self.crawler.stats.inc_value("focused/rendered")
-        headers = {**fetch.headers, "content-type": "text/html; charset=utf-8"}
-        document = await asyncio.to_thread(read, plain.url, html, headers, self.options)
+        assert fetch.reply
+        fetch.reply = fetch.reply._replace(rendered=html)
+        document = await asyncio.to_thread(read, plain.url, *fetch.reply.as_shown(), self.options)
         known = {plain.url, *(link.url for link in document.links)}
         document.links += [Link(url) for url in dict.fromkeys(navigations) if url not in known]
         document.encoding, document.is_shell = plain.encoding, False

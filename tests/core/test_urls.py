@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.core.urls import canonical, is_social_action, key_of, media_kind, unwrap
+from focused.core.urls import canonical, is_logout, is_social_action, key_of, media_kind, unwrap
 
 
 @pytest.mark.parametrize(
@@ -12,6 +12,13 @@ from focused.core.urls import canonical, is_social_action, key_of, media_kind, u
         ("//bücher.example/é", "http://xn--bcher-kva.example/%C3%A9"),
         ("/a;jsessionid=1F?utm_source=x&id=7&PHPSESSID=2", "http://example.org/a?id=7"),
         ("/%7euser/%2f", "http://example.org/~user/%2F"),
+        (
+            "/talk?session_id=12&SessionID=spring-2024&sid=7&cfid=3",
+            "http://example.org/talk?session_id=12&SessionID=spring-2024&sid=7&cfid=3",
+        ),
+        (f"/t;sessionid=4?id=1&session_id={'3f' * 16}&CFID=5&CFTOKEN=6", "http://example.org/t;sessionid=4?id=1"),
+        *((f"/{route}", f"http://example.org/{route}") for route in ("#/owls", "#!owls", "#!/owls?page=2")),
+        *((f"/{fragment}", "http://example.org/") for fragment in ("#/", "#!", "#!/")),
         ("javascript:go()", None),
         ("http://[bad", None),
     ],
@@ -20,7 +27,7 @@ def test_canonical(written, url):
     assert canonical(written, "http://example.org/") == url
 
 
-@given(st.text("/\\.:@?&#%2eE5;= aé\0[", max_size=20))
+@given(st.text("/\\.:@?&#!%2eE5;= aé\0[", max_size=20))
 def test_a_canonical_url_stays_as_it_is(written):
     url = canonical(written, "http://example.org/")
     assert url is None or canonical(url) == url
@@ -52,6 +59,24 @@ def test_archive_copies_are_unwrapped(copy):
 )
 def test_other_urls_are_not(url):
     assert unwrap(url) == url
+
+
+def test_logout_links():
+    links = (
+        *("logout|", "users/sign_out|", "Account/LogOff?next=/|", "logout.php|", "wp-login.php?action=logout|"),
+        *(
+            "w/index.php?title=Special:UserLogout|",
+            "wiki/Special:UserLogout|",
+            "?logout=1|",
+            "bye|Log out",
+            "x|Abmelden",
+        ),
+    )
+    pages = (
+        *("how-to-log-out|How to log out", "catalog-outlet|", "blogout|", "search?q=logout|", "wiki/Sign-off|Sign-off"),
+        *("docs/auth/signout|Signout", "man3/logout.html|logout", "logout-of-the-nest|", "logouts|"),
+    )
+    assert [link for link in links + pages if is_logout(*f"http://logout.example/{link}".split("|"))] == list(links)
 
 
 def test_social_actions():

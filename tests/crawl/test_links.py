@@ -1,5 +1,7 @@
+import gzip
+
 from tests.support.providers import Hit, Searxng
-from tests.support.web import A, B, html, in_turn, page, plain, prose, reply
+from tests.support.web import A, B, C, html, in_turn, page, plain, prose, reply
 
 
 def test_twins_and_noisy_spellings_are_one_page(web, crawl):
@@ -32,6 +34,8 @@ def test_links_that_are_never_requested(web, crawl):
         f"{A}/photo.jpg": "unwanted_type",
         f"{A}/a/b/a/b/a/b/a/b/": "trap",
         f"{A}/{'x' * 3000}": "trap",
+        f"{A}/logout": "logout",
+        f"{A}/index.php?action=logout&token=1": "logout",
         "https://www.facebook.com/sharer/sharer.php?u=x": "social",
     }
     odd = ["http://[bad", "javascript:go()", "mailto:x@example.org", "file:///etc/hostname"]
@@ -74,10 +78,61 @@ def test_sitemaps_and_feeds_of_a_host_that_proves_on_topic(web, crawl):
         f"{B}/": page(subject="taxes"),
     }
     web.otherwise = lambda url: page(head=feed)
-    result = crawl()
+    result = crawl("FOCUSED_SITEMAPS=True")
     assert result.kept == [f"{A}/", f"{A}/a", f"{A}/b", f"{A}/hidden-birds", f"{A}/news"]
-    assert f"{B}/map.xml" not in web.asked
+    assert not {f"{B}/map.xml", f"{A}/sitemap.xml"} & set(web.asked)
     assert "6 of 1,000 fetched" in result.said
+
+
+def sitemap(*urls):
+    return f"<urlset>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</urlset>"
+
+
+def test_the_usual_listings_are_tried_when_links_run_out_and_their_absence_is_no_failure(web, crawl):
+    web.pages = {
+        f"{A}/": reply(200, '<div id="root"></div><script src="/app.js"></script>'),
+        f"{A}/sitemap.xml": plain(sitemap(f"{A}/mapped", f"{B}/", f"{C}/")),
+        f"{A}/llms.txt": plain("# Birds\n\n## Guides\n- [Owls](/owls.md): how <b>birds</b> hunt"),
+        f"{A}/owls.md": plain(prose()),
+        f"{B}/sitemap.xml": reply(404),
+        f"{B}/llms.txt": reply(302, Location="/welcome"),
+        f"{C}/": page(subject="taxes"),
+    }
+    web.otherwise = lambda url: page()
+    result = crawl("FOCUSED_SITEMAPS=True")
+    assert result.kept == [f"{A}/mapped", f"{A}/owls.md", f"{B}/", f"{B}/welcome"]
+    assert f"{C}/sitemap.xml" not in web.asked
+    assert "not_found" not in result.reasons.values()
+
+
+def test_sitemaps_and_feeds_as_seeds(web, crawl):
+    parts = "".join(f"<sitemap><loc>{A}/part{n}.xml</loc></sitemap>" for n in range(25))
+    seeds = {
+        f"{A}/index": plain(f'<?xml version="1.0"?><!-- made today --><sitemapindex>{parts}</sitemapindex>'),
+        f"{B}/sitemap.xml.gz": reply(
+            200, gzip.compress(sitemap(f"{B}/packed").encode()), Content_Type="application/gzip"
+        ),
+        f"{B}/atom": reply(200, '<feed><entry><title>Birds</title><link href="/entry"/></entry></feed>'),
+        f"{C}/urls.txt": plain(f"{C}/1\r\n{C}/2"),
+    }
+    web.pages = seeds | {f"{A}/part{n}.xml": plain(sitemap(f"{A}/{n}")) for n in range(25)}
+    web.otherwise = lambda url: page()
+    result = crawl(seeds=",".join(seeds), max_pages=29)
+    assert set(result.kept) == {*(f"{A}/{n}" for n in range(25)), f"{B}/packed", f"{B}/entry", f"{C}/1", f"{C}/2"}
+
+
+def test_pages_that_only_redirect_lead_on_at_no_depth_and_routes_need_a_browser(web, crawl):
+    web.pages = {
+        f"{A}/": reply(200, "<script>location.replace('/refresh')</script>"),
+        f"{A}/refresh": reply(200, '<meta http-equiv="Refresh" content="0; URL=/home">Moved'),
+        f"{A}/home": page("/app", "#/owls", body="<script>if (idle) location = '/timeout'</script>"),
+        f"{A}/app": reply(302, Location="/app/#/start"),
+        f"{A}/app/": page(),
+    }
+    result = crawl("DEPTH_LIMIT=1")
+    assert result.kept == [f"{A}/app/", f"{A}/home"]
+    assert len(web.asked) == 5
+    assert "browser" not in result.said
 
 
 def test_without_seeds_no_site_takes_more_than_its_share(web, crawl):

@@ -5,6 +5,7 @@ import json
 import psutil
 import pytest
 
+from focused.storage.reader import CrawlFolder
 from tests.support.needs import program
 from tests.support.web import A, B, Web, html, page, plain, prose, reply, slowly, wait_until
 
@@ -99,6 +100,22 @@ def test_pages_that_hang_free_their_slots_and_a_whole_page_stands_without_its_sc
     assert [result.reasons[url] for url in stuck] == ["render_error"] * 2
     assert {f"{A}/", f"{A}/late"} <= set(result.kept), result.reasons
     assert web.asked.count(stuck[0]) == 1
+
+
+def test_routes_are_pages_and_are_archived_as_rendered_also_with_the_browser_in_a_thread(web, crawl):
+    views = {"": html("#/owls", "#top"), "#/owls": html("#!/gulls", "#/"), "#!/gulls": html(title="Gulls")}
+    web.pages = {f"{A}/": shell(source="/app.js"), f"{A}/views": plain(json.dumps(views))}
+    web.pages[f"{A}/app.js"] = script(
+        "fetch('/views').then(r => r.json()).then(v => root.innerHTML = v[location.hash])"
+    )
+    result = crawl("FOCUSED_RENDER=auto", "_PLAYWRIGHT_THREADED_LOOP=1")
+    assert result.kept == [f"{A}/", f"{A}/#!/gulls", f"{A}/#/owls"]
+    assert result.status == 0
+    with CrawlFolder(crawl.out) as folder:
+        assert [folder.document(each["url"]).text for each in result.records] == [
+            each["text"] for each in result.records
+        ]
+        assert b"app.js" in folder.original(f"{A}/#/owls").body
 
 
 @pytest.mark.parametrize("mode", ["never", "auto"])

@@ -10,6 +10,7 @@ from focused.documents.html.head import add_statements
 from focused.documents.html.layout import Block, Layout, lay_out
 from focused.documents.html.links import Base, add_links, find_media
 from focused.documents.html.main_text import divide
+from focused.documents.html.navigation import add_navigation
 from focused.documents.html.walls import find_wall, is_shell
 from focused.documents.kinds import HTML
 from focused.documents.text import clean
@@ -30,6 +31,7 @@ def read_page(url: str, body: bytes, content_type: str, agent: str, extractor: s
     add_statements(document, root, layout, base, agent)
     if tree.tags("form"):
         document.forms = read_forms(tree, base.url)
+    add_navigation(document, tree, base)
     document.wall = find_wall(document, tree, markup)
     document.is_shell = is_shell(document, layout)
     if not document.text and not document.is_shell:  # the margins are all that it has

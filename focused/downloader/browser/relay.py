@@ -6,8 +6,9 @@ the certificate policy and a replayed archive apply to them, and to their redire
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Coroutine
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 from playwright.async_api import Error, Route
@@ -15,9 +16,11 @@ from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from focused.core.urls import canonical, host_of, site_of
+from focused.core.urls import canonical, host_of, is_logout, site_of
 from focused.downloader import SLOT
 from focused.storage.fetch import Fetch
+
+T = TypeVar("T")
 
 MAX_REQUESTS = 150  # This many are relayed for one page.
 MAX_REPLY_BYTES = 20 * 1024 * 1024
@@ -42,6 +45,11 @@ def script_cache() -> Scripts:
     return TTLCache(CACHED_BYTES, CACHED_FOR, getsizeof=lambda answer: len(answer.body) + 1000)
 
 
+async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
+    """Run the work on an event loop that may be another thread's."""
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+
+
 class Relay:
     """Answers the requests of one page."""
 
@@ -51,13 +59,14 @@ class Relay:
         self.navigations: list[str] = []  # The scripts tried to send the browser to these URLs.
         self.requests = self.pending = 0
         self.is_open = True
+        self._crawler_loop = asyncio.get_running_loop()
         at_once = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(at_once))
 
     async def route(self, route: Route) -> None:
         self.pending += 1
         try:
-            answer = await self._answer(route.request)
+            answer = await run_on(self._crawler_loop, self._answer(route.request))
             with suppress(Error):  # The page has been closed meanwhile.
                 await (route.fulfill(**answer._asdict()) if answer else route.abort())
         finally:
@@ -73,7 +82,7 @@ class Relay:
         if kind == "stylesheet":  # Some applications stop if one fails to load.
             return Answer(200, {"content-type": "text/css"}, b"")
         self.requests += 1
-        if not url or kind not in _FETCHED or self.requests > MAX_REQUESTS:
+        if not url or is_logout(url) or kind not in _FETCHED or self.requests > MAX_REQUESTS:
             return None
         # Applications read their own data by POST too; what they post to other sites is mostly tracking.
         is_own = site_of(host_of(url)) == site_of(host_of(self.fetch.entry.url))

@@ -16,7 +16,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from focused.core.chromium import HOW_TO_GET_ONE
 from focused.core.errors import Failure
 from focused.core.reasons import Reason, Refused
-from focused.downloader.browser.relay import Relay, script_cache
+from focused.downloader.browser.relay import Relay, run_on, script_cache
 from focused.storage.fetch import Fetch
 
 logger = logging.getLogger(__name__)
@@ -84,12 +84,17 @@ class Renderer:
 
     async def render(self, fetch: Fetch, html: bytes) -> Rendered:
         """Raises `Refused` if this page fails, and `Failure` if the browser does not start."""
-        relay, pages = Relay(self.crawler, fetch, html, self.scripts), []
+        relay, loop = Relay(self.crawler, fetch, html, self.scripts), asyncio.get_running_loop()
+        opened: list[tuple[Page, asyncio.AbstractEventLoop]] = []
 
+        # On Windows the browser has an event loop in another thread. Whatever touches a page runs on that loop.
         async def prepare(page: Page, request: Request) -> None:
-            pages.append(page)
-            limit.reschedule(asyncio.get_running_loop().time() + self.seconds)  # Launching does not count.
+            opened.append((page, asyncio.get_running_loop()))
+            await run_on(loop, start_the_clock())
             await page.route("**", relay.route)
+
+        async def start_the_clock() -> None:
+            limit.reschedule(loop.time() + self.seconds)  # Launching the browser does not count.
 
         meta = {
             "playwright": True,
@@ -106,27 +111,28 @@ class Renderer:
         async with self._slots:
             try:
                 async with asyncio.timeout(2 * MAX_SECONDS) as limit:
-                    await self.handler.download_request(Request(fetch.entry.url, meta=meta))
+                    # The handler cannot be cancelled across threads. It ends when its page is closed.
+                    await asyncio.shield(self.handler.download_request(Request(fetch.entry.url, meta=meta)))
                     # Not as a page method, which would wait for a load event that a page that leaves never fires.
-                    await _settle(pages[0], relay, self.seconds / 2)
-                    return Rendered((await pages[0].content()).encode(errors="replace"), relay.navigations)
+                    page, browser_loop = opened[0]
+                    return await run_on(browser_loop, _settled(page, relay, self.seconds / 2))
             except TimeoutError:
                 raise Refused(Reason.RENDER_ERROR, f"not done in {self.seconds:g} s") from None
             except Error as error:
                 raise Refused(Reason.RENDER_ERROR, error.message.partition("\n")[0][:200]) from None
             finally:
                 relay.is_open = False
-                for page in pages:
+                for page, browser_loop in opened:
                     with suppress(Error):
-                        await page.context.close()
+                        await run_on(browser_loop, page.context.close())
 
     async def close(self) -> None:
         with suppress(Error):
             await self.handler.close()
 
 
-async def _settle(page: Page, relay: Relay, seconds: float) -> None:
-    """Wait until the page has stopped changing. One that never does, such as a ticker, is taken as it then is."""
+async def _settled(page: Page, relay: Relay, seconds: float) -> Rendered:
+    """The page once it has stopped changing. One that never does, such as a ticker, is taken as it then is."""
     began = changed = time.monotonic()
     last = None
     while (now := time.monotonic()) < began + seconds:
@@ -134,5 +140,6 @@ async def _settle(page: Page, relay: Relay, seconds: float) -> None:
         if relay.pending or (elements, characters, relay.requests) != last:
             changed, last = time.monotonic(), (elements, characters, relay.requests)
         elif now - changed >= (QUIET if characters >= EMPTY else QUIET_IF_EMPTY):
-            return
+            break
         await asyncio.sleep(0.1)
+    return Rendered((await page.content()).encode(errors="replace"), relay.navigations)
