@@ -1,6 +1,8 @@
 """What kind of file a reply holds. Its bytes decide, since servers often mislabel them."""
 
 import re
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
 
 from w3lib.encoding import read_bom
 
@@ -11,18 +13,43 @@ PDF = "application/pdf"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 XLS = "application/vnd.ms-excel"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+ODT = "application/vnd.oasis.opendocument.text"
+ODS = "application/vnd.oasis.opendocument.spreadsheet"
+ODP = "application/vnd.oasis.opendocument.presentation"
+JSON = "application/json"
 XML = "application/xml"
+ZIP = "application/zip"
+FEED = "application/rss+xml"  # also Atom feeds and sitemaps, which are read as lists of links
 BINARY = "application/octet-stream"
 
-EXTENSIONS = {HTML: "html", PDF: "pdf", DOCX: "docx", XLSX: "xlsx", XLS: "xls", CSV: "csv", TEXT: "txt"}
+# The kinds that are read
+EXTENSIONS = {
+    HTML: "html",
+    PDF: "pdf",
+    DOCX: "docx",
+    XLSX: "xlsx",
+    XLS: "xls",
+    CSV: "csv",
+    TEXT: "txt",
+    PPTX: "pptx",
+    ODT: "odt",
+    ODS: "ods",
+    ODP: "odp",
+    JSON: "json",
+    XML: "xml",
+    ZIP: "zip",
+}
 MEDIA = ("image", "audio", "video")
 
 _NEVER_READ = re.compile(
     r"font/|model/|text/(css|javascript|ecmascript|event-stream|calendar|vcard)"
-    r"|application/(x-)?(javascript|ecmascript|json|[\w.-]+\+json|wasm|font|tar|7z|rar|bzip|xz|iso9660|msi|java-"
-    r"|shockwave|postscript|dvi|bittorrent|apple-diskimage|debian|rpm|epub|vnd\.(rar|android|debian|oasis|ms-fontobject"
-    r"|ms-powerpoint|openxmlformats-officedocument\.presentationml))"
+    r"|application/(x-)?(javascript|ecmascript|manifest\+json|wasm|font|tar|7z|rar|bzip|xz|iso9660|msi|java-"
+    r"|shockwave|postscript|dvi|bittorrent|apple-diskimage|debian|rpm|epub|vnd\.(rar|android|debian|ms-fontobject))"
 )
+_BINARY_KINDS = (PDF, DOCX, XLSX, PPTX, ODT, ODS, ODP)
+_MAIN_PARTS = {"word/document": DOCX, "xl/workbook.xml": XLSX, "ppt/presentation.xml": PPTX}
+_JSON_START = re.compile(rb'\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:')
 _SIGNATURES = {
     "image/jpeg": rb"\xff\xd8\xff",
     "image/png": rb"\x89PNG",
@@ -45,11 +72,11 @@ _SIGNATURES = {
 }
 _SIGNATURE = re.compile(b"(?s)" + b"|".join(b"(%s)" % pattern for pattern in _SIGNATURES.values()))
 _CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
-_FIRST_TAG = re.compile(rb"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+)?([a-z][\w:]*)[\s/>]")
+_FIRST_TAG = re.compile(rb"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+)?([a-z][\w:.-]*)[\s/>]")
 _HTML_TAG = re.compile(
     rb"(?i)html|head|body|title|meta|link|base|script|style|h[1-6]|div|table|center|font|pre|br|[abp]"
 )
-_XML_ROOTS = {b"svg": "image/svg+xml"} | dict.fromkeys((b"rss", b"feed", b"rdf:rdf", b"urlset", b"sitemapindex"), XML)
+_XML_ROOTS = {b"svg": "image/svg+xml"} | dict.fromkeys((b"rss", b"feed", b"rdf:rdf", b"urlset", b"sitemapindex"), FEED)
 
 
 def bare_type(content_type: str) -> str:
@@ -79,22 +106,30 @@ def sniff(body: bytes, content_type: str) -> str:
     if head.lstrip().startswith(b"%PDF-") or (b"%PDF-1." in head[:1024] and (not tag or declared == PDF)):
         return PDF
     if not tag and (len(head) - len(head.translate(None, _CONTROLS))) * 50 > len(head) + 100:
-        return declared if declared.startswith(MEDIA) or declared in (PDF, DOCX, XLSX) else BINARY
-    return _text_type(tag[1].lower() if tag else b"", declared)
+        return declared if declared.startswith(MEDIA) or declared in _BINARY_KINDS else BINARY
+    return _text_type(head, tag[1].lower() if tag else b"", declared)
 
 
 def _zip_type(body: bytes, declared: str) -> str:
-    if b"word/document" in body:
-        return DOCX
-    if b"xl/workbook.xml" in body:
-        return XLSX
-    return declared if declared in (DOCX, XLSX) else "application/zip"
+    """Office files are ZIP archives too. An OpenDocument file begins with its media type."""
+    if body[30:38] == b"mimetype":
+        return next((kind for kind in (ODT, ODS, ODP) if kind.encode() in body[:200]), BINARY)
+    names = _listed_names(body)
+    kind = next((kind for part, kind in _MAIN_PARTS.items() if any(name.startswith(part) for name in names)), None)
+    return kind or (declared if declared in _BINARY_KINDS else ZIP)
+
+
+def _listed_names(body: bytes) -> list[str]:
+    try:
+        return ZipFile(BytesIO(body)).namelist()
+    except (BadZipFile, ValueError, NotImplementedError, OverflowError):
+        return []
 
 
 def _compound_type(body: bytes, declared: str) -> str:
     """Office's old container holds XLS and DOC files, and the newer formats when they are encrypted."""
     if is_encrypted_package(body):
-        return DOCX if declared == DOCX else XLSX
+        return declared if declared in (DOCX, PPTX) else XLSX
     if "WordDocument".encode("utf-16-le") in body:
         return "application/msword"
     return XLS if declared == XLS or "ook\0".encode("utf-16-le") in body else BINARY  # its stream is Workbook or Book
@@ -104,13 +139,15 @@ def is_encrypted_package(body: bytes) -> bool:
     return body.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in body
 
 
-def _text_type(first_tag: bytes, declared: str) -> str:
+def _text_type(head: bytes, first_tag: bytes, declared: str) -> str:
     if first_tag in _XML_ROOTS and not (first_tag == b"svg" and declared == HTML):
         return _XML_ROOTS[first_tag]
     if declared in (HTML, "application/xhtml+xml") or _HTML_TAG.fullmatch(first_tag):
         return HTML
     if declared in (CSV, "application/csv", "text/tab-separated-values", XLS):  # Windows serves CSV as Excel's type
         return CSV
-    if declared.endswith(("/xml", "+xml")) and not declared.startswith(MEDIA):
-        return XML
-    return declared if unwanted(declared, ()) or declared in (PDF, DOCX, XLSX) else TEXT
+    if first_tag and (declared.endswith(("/xml", "+xml")) or head.lstrip().startswith(b"<?xml")):
+        return declared if declared.startswith(MEDIA) else XML
+    if unwanted(declared, ()) or declared in _BINARY_KINDS:
+        return declared
+    return JSON if declared.endswith(("json", "/jsonl")) or _JSON_START.match(head) else TEXT

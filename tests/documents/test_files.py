@@ -80,7 +80,7 @@ def test_workbooks(make, kind):
 
 
 def test_a_workbook_shows_percentages_and_gives_its_links():
-    document = reading(files.xlsx([["Loan", 0.0725]], link="http://example.org/loans", percent=["B1"]))
+    document = reading(files.xlsx([["Loan", 0.0725]], link="http://example.org/loans", formats={"B1": "0.00%"}))
     assert (document.text, urls(document)) == ("Rates\n\nLoan | 7.25%", ["/loans"])
 
 
@@ -108,11 +108,12 @@ def test_an_error_page_sent_as_a_pdf_is_a_page():
     ("body", "declared"),
     [
         (PNG, "text/html"),
-        (files.package({"a.txt": "a"}), ""),
+        (files.package({"a.exe": "a"}), ""),
+        (b"<rss><channel/></rss>", "text/xml"),
         (bytes(range(256)), "text/html"),
-        (b"{}", "application/json"),
+        (b"{}", "application/javascript"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_other_kinds_are_unwanted(body, declared):
     assert reason_of(body, declared) is Reason.UNWANTED_TYPE

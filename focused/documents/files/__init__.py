@@ -1,1 +1,1 @@
-"""Readers of PDF, Word, spreadsheet and text files."""
+"""Readers of PDF, office, data and text files, and of the ZIP archives that hold them."""

@@ -1,14 +1,16 @@
 """How much of a file is read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from io import BytesIO
-from zipfile import ZipFile
+from typing import TypeVar
 
-from focused.core.reasons import Reason, Refused
+from focused.core.blocks import Block, plain_text
 
-MAX_UNPACKED = 500_000_000  # bytes of XML in a DOCX or XLSX file
 MAX_TEXT = 10_000_000  # characters; the rest is left out
+MAX_ROWS = 200_000  # of a table
+MAX_COLUMNS = 1000
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,19 +21,14 @@ class FileOptions:
     languages: tuple[str, ...] = ()  # in which they are recognised
 
 
-def open_package(body: bytes) -> ZipFile:
-    """A DOCX or XLSX file. No member yields more than its stated size, so the sum of those bounds the work."""
-    package = ZipFile(BytesIO(body))
-    if sum(member.file_size for member in package.infolist() if "/media/" not in member.filename) > MAX_UNPACKED:
-        raise Refused(Reason.TOO_COMPLEX, f"it unpacks to over {MAX_UNPACKED // 10**6} MB")
-    return package
-
-
-def within_limit(parts: Iterable[str]) -> Iterator[str]:
-    """The parts of a text, which are no longer asked for once there is enough."""
+def within_limit(parts: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
+    """The first parts of a text, up to the one that reaches the limit. Later ones are never asked for."""
     room = MAX_TEXT
     for part in parts:
-        yield part[:room]
-        room -= len(part) + 2
-        if room <= 0:
+        yield part
+        if (room := room - size(part) - 2) <= 0:
             return
+
+
+def first_blocks(blocks: Iterable[Block]) -> list[Block]:
+    return list(within_limit(blocks, lambda block: len(plain_text([block]))))

@@ -5,11 +5,13 @@ from collections import Counter
 
 from w3lib.encoding import html_to_unicode
 
+from focused.core.blocks import Paragraph
 from focused.core.delimited import split_rows
 from focused.core.document import Document
-from focused.documents.files.limits import MAX_TEXT, within_limit
+from focused.documents.files.grids import cells_of, first_rows, sheet_blocks
+from focused.documents.files.limits import MAX_ROWS, MAX_TEXT
 from focused.documents.kinds import CSV, TEXT
-from focused.documents.text import clean, row_of
+from focused.documents.text import clean
 
 # Prose has a space after its commas, and indented text has nothing before its tabs.
 _DATA_LINE = re.compile(r"[^\t;,|]+[\t;,|](?! ).*[^\t;,|]")
@@ -20,8 +22,9 @@ def read_plain(url: str, body: bytes, content_type: str, is_csv: bool) -> Docume
     lines = text.split("\n")
     is_csv = is_csv or url.partition("?")[0].lower().endswith((".csv", ".tsv")) or text[:4].lower() == "sep="
     if not (is_csv or _is_table(lines[:50])):
-        return Document(url, TEXT, text=text)
-    return Document(url, CSV, text="\n".join(within_limit(row_of(row.cells) for row in split_rows(lines, True))))
+        return Document(url, TEXT, text=text, blocks=[Paragraph(part) for part in text.split("\n\n") if part.strip()])
+    rows = first_rows(cells_of(row.cells) for row in split_rows(lines[: MAX_ROWS + 1], is_table=True))
+    return Document(url, CSV, blocks=list(sheet_blocks(rows)))
 
 
 def _is_table(lines: list[str]) -> bool:

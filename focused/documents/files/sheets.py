@@ -1,51 +1,57 @@
-"""Reads XLSX and XLS workbooks: each sheet's name, then its rows."""
+"""Reads XLSX and XLS workbooks: each sheet's name, then its tables."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from io import BytesIO, StringIO
-from itertools import islice
 from typing import Any
-from zipfile import ZipFile
 
+from focused.core.blocks import Block, Heading
 from focused.core.document import Document, Link
 from focused.core.urls import canonical
-from focused.documents.files.limits import open_package, within_limit
+from focused.documents.files.grids import Merge, cells_of, first_rows, merge_cells, sheet_blocks
+from focused.documents.files.limits import first_blocks
+from focused.documents.files.package import Package, attribute
 from focused.documents.kinds import XLS, XLSX
-from focused.documents.statements import first_date
-from focused.documents.text import clean, row_of
+from focused.documents.text import clean
 
-MAX_ROWS = 200_000  # of a sheet; the rest are left out
-
-Sheet = tuple[str, Iterable[Iterable[object]]]
+_WORKBOOK = "xl/workbook.xml"
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
+_CODE_FORMAT = re.compile(r"0[0 -]*0")  # for postal codes and the like: 00000, 000-0000
+_LITERAL = re.compile(r'"[^"]*"|\\.')
 
 
 def read_xlsx(url: str, body: bytes) -> Document:
     from openpyxl import load_workbook
 
-    with open_package(body) as package:
-        links = list(_xlsx_links(package))
-        is_dated = "docProps/core.xml" in package.namelist()  # else openpyxl makes up a date
-    book = load_workbook(BytesIO(body), read_only=True, data_only=True, keep_links=False)
-    text = _text_of((sheet.title, _xlsx_rows(sheet)) for sheet in book.worksheets)
-    published = first_date([str(book.properties.created)]) if is_dated else None
-    return Document(url, XLSX, clean(book.properties.title or ""), text, links=links, published=published)
+    document = Document(url, XLSX)
+    with Package(body) as package:
+        package.describe(document)
+        # openpyxl gives neither links nor merged cells when it streams, so they are read from each sheet's part.
+        targets, listed = package.relations(_WORKBOOK), package.part(_WORKBOOK).iterfind("{*}sheets/*")
+        parts = {sheet.get("name"): targets.get(attribute(sheet, "id"), "") for sheet in listed}
+        addresses = (target for part in parts.values() for target in package.relations(part).values())
+        document.links = [Link(link) for link in map(canonical, addresses) if link]
+        book = load_workbook(BytesIO(body), read_only=True, data_only=True, keep_links=False)
+        document.blocks = first_blocks(
+            block
+            for sheet in book.worksheets
+            for block in _sheet(sheet.title, _xlsx_rows(sheet), _xlsx_merges(package, parts[sheet.title]))
+        )
+    return document
 
 
-def _xlsx_rows(sheet: Any) -> Iterator[list[object]]:
+def _xlsx_rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # the stated ones are often wrong
     for row in sheet.iter_rows():
-        yield [_as_shown(cell.value, cell.number_format) if cell.value is not None else None for cell in row]
+        yield ["" if cell.value is None else _as_shown(cell.value, cell.number_format) for cell in row]
 
 
-def _xlsx_links(package: ZipFile) -> Iterator[Link]:
-    """openpyxl gives no links when it streams."""
-    from lxml import etree
+def _xlsx_merges(package: Package, part: str) -> Iterator[Merge]:
+    from openpyxl.worksheet.cell_range import CellRange
 
-    for name in package.namelist():
-        if name.startswith("xl/worksheets/_rels/") and name.endswith(".rels"):
-            for relation in etree.fromstring(package.read(name), etree.XMLParser(resolve_entities=False)):
-                if url := canonical(relation.get("Target") or ""):
-                    yield Link(url)
+    for area in (CellRange(match[1].decode()) for match in _MERGED.finditer(package.read(part))):
+        yield Merge(area.min_row - 1, area.min_col - 1, area.size["rows"], area.size["columns"])
 
 
 def read_xls(url: str, body: bytes) -> Document:
@@ -58,38 +64,42 @@ def read_xls(url: str, body: bytes) -> Document:
             raise
         return Document(url, XLS, unreadable="encrypted")
 
-    def value_of(cell: Any) -> object:
+    def text_of(cell: Any) -> str:
         if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 2_958_466:  # up to the year 9999
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return _as_shown(xlrd.xldate_as_datetime(cell.value, book.datemode))
         if cell.ctype == xlrd.XL_CELL_NUMBER and (style := book.format_map.get(book.xf_list[cell.xf_index].format_key)):
             return _as_shown(cell.value, style.format_str)
-        return None if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
+        return "" if cell.ctype == xlrd.XL_CELL_ERROR else _as_shown(cell.value)
 
-    text = _text_of((sheet.name, (map(value_of, row) for row in sheet.get_rows())) for sheet in book.sheets())
+    def blocks_of(sheet: Any) -> Iterator[Block]:
+        merges = (Merge(top, left, bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells)
+        return _sheet(sheet.name, (map(text_of, row) for row in sheet.get_rows()), merges)
+
+    blocks = first_blocks(block for sheet in book.sheets() for block in blocks_of(sheet))
     targets = [link for sheet in book.sheets() for link in sheet.hyperlink_list if link.type == "url"]
     links = [Link(target, clean(link.desc or "")) for link in targets if (target := canonical(link.url_or_path))]
-    return Document(url, XLS, text=text, links=links)
+    return Document(url, XLS, blocks=blocks, links=links)
 
 
-def _as_shown(value: object, number_format: str | None) -> object:
-    return f"{value * 100:.12g}%" if isinstance(value, int | float) and "%" in (number_format or "") else value
+def _sheet(name: str, texts: Iterable[Iterable[str]], merges: Iterable[Merge]) -> Iterator[Block]:
+    if any(rows := first_rows(map(cells_of, texts))):
+        merge_cells(rows, merges)
+        yield Heading(clean(name), 2)
+        yield from sheet_blocks(rows)
 
 
-def _text_of(sheets: Iterable[Sheet]) -> str:
-    return clean("\n".join(within_limit(_lines(sheets)))).strip()
-
-
-def _lines(sheets: Iterable[Sheet]) -> Iterator[str]:
-    for name, rows in sheets:
-        lines = filter(None, (row_of(map(_cell_text, row)) for row in islice(rows, MAX_ROWS)))
-        if first := next(lines, None):
-            yield f"\n{name}\n\n{first}"
-            yield from lines
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
+def _as_shown(value: object, number_format: str | None = None) -> str:
+    """A value as the sheet shows it, but never rounded."""
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return "" if value is None else str(value)
+    if not isinstance(value, int | float) or isinstance(value, bool):
+        return str(value)
+    if "%" in (style := number_format or ""):
+        return f"{value * (100 if '%' in _LITERAL.sub('', style) else 1):.12g}%"
+    if (
+        _CODE_FORMAT.fullmatch(style := re.sub(r'["\\]', "", style))
+        and 0 <= value < 10 ** style.count("0")
+        and not value % 1
+    ):
+        return style.replace("0", "{}").format(*f"{int(value):0{style.count('0')}}")
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -2,85 +2,121 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, TypeAlias
-from zipfile import ZipFile
+from itertools import groupby
 
 from lxml import etree
 
-from focused.core.document import MAX_ANCHOR, Document, Link
-from focused.core.urls import canonical
-from focused.documents.files.limits import open_package, within_limit
+from focused.core.blocks import Block, Cell, Heading, ItemList, Paragraph, Table
+from focused.core.document import MAX_ANCHOR, Document
+from focused.documents.files.grids import first_rows, table_of
+from focused.documents.files.inline import LinkedText
+from focused.documents.files.limits import MAX_COLUMNS, first_blocks
+from focused.documents.files.package import Element, Package, attribute, name_of
 from focused.documents.kinds import DOCX
-from focused.documents.statements import first_date
-from focused.documents.text import around, clean, row_of, squeeze
 
 _TEXT_PARTS = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _FIELD_LINK = re.compile(r'HYPERLINK\s+"(http[^"]+)"')
-
-Element: TypeAlias = Any  # lxml is untyped
+_HEADING_STYLE = re.compile(r"(?i)heading ?(\d)|title")
 
 
 def read_docx(url: str, body: bytes) -> Document:
     document = Document(url, DOCX)
-    with open_package(body) as package:
+    with Package(body) as package:
         names = sorted(filter(_TEXT_PARTS.fullmatch, package.namelist()))
-        parts = (text for name in names for text in _Part(package, name, document).texts() if text)
-        document.text = clean("\n\n".join(within_limit(parts)))
-        properties = _parse(package, "docProps/core.xml")
-        document.title = squeeze(properties.findtext("{*}title") or "")
-        document.published = first_date([properties.findtext("{*}created")])
-        if not document.text and any("/media/" in name for name in package.namelist()):
+        parts = (_Part(package, name, document) for name in names)
+        document.blocks = first_blocks(block for part in parts for block in part.blocks(part.root))
+        package.describe(document)
+        if not document.blocks and package.has_pictures():
             document.unreadable = "scanned"
     return document
 
 
-def _parse(package: ZipFile, name: str) -> Element:
-    markup = package.read(name) if name in package.namelist() else b"<absent/>"
-    return etree.fromstring(markup, etree.XMLParser(resolve_entities=False))
-
-
-def _attribute(element: Element, name: str) -> str:
-    """By its local name, since strict and transitional files differ in their namespaces."""
-    return next((str(value) for key, value in element.items() if str(key).endswith(f"}}{name}")), "")
-
-
 class _Part:
-    """The body or the notes. Reading its text adds its links to the document."""
+    """The body or the notes. Reading its blocks adds its links to the document."""
 
-    def __init__(self, package: ZipFile, name: str, document: Document) -> None:
-        self.root, self.document, self.heading = _parse(package, name), document, ""
-        etree.strip_elements(self.root, "{*}Fallback")  # a second copy of each text box
-        relations = _parse(package, f"word/_rels/{name.removeprefix('word/')}.rels")
-        self.targets = {relation.get("Id"): relation.get("Target") for relation in relations}
+    def __init__(self, package: Package, name: str, document: Document) -> None:
+        self.root, self.targets, self.document = package.part(name), package.relations(name), document
+        self.heading = ""
+        # A style's id is in the author's language, but the names of the built-in ones are always English.
+        styles = package.part("word/styles.xml").iterfind("{*}style")
+        self.styles = {attribute(style, "styleId"): attribute(style.find("{*}name"), "val") for style in styles}
+        etree.strip_elements(self.root, "{*}Fallback", "{*}moveFrom")  # second copies of text boxes and moved text
 
-    def texts(self, parent: Element | None = None) -> Iterator[str]:
-        for element in (self.root if parent is None else parent).iterchildren("{*}*"):
-            match etree.QName(element).localname:
-                case "p":
-                    yield self.paragraph(element)
-                case "tbl":
-                    rows = (row.iterchildren("{*}tc") for row in element.iterfind("{*}tr"))
-                    yield "\n".join(filter(None, (row_of(" ".join(self.texts(cell)) for cell in row) for row in rows)))
-                case _:
-                    yield from self.texts(element)
+    def blocks(self, parent: Element) -> Iterator[Block]:
+        for is_list, elements in groupby(_nearest(parent, "p", "tbl"), self._is_list_item):
+            blocks = filter(None, (self._paragraph(e) if name_of(e) == "p" else self._table(e) for e in elements))
+            if not is_list:
+                yield from blocks
+            elif items := [[block] for block in blocks]:
+                yield ItemList([*map(list, items)])
 
-    def paragraph(self, paragraph: Element) -> str:
-        text = _text_of(paragraph)
-        for link in paragraph.iter("{*}hyperlink"):
-            self.add_link(self.targets.get(_attribute(link, "id")), _text_of(link), text)
+    def _is_list_item(self, element: Element) -> bool:
+        is_numbered = _property(element, "pPr/{*}numPr/{*}numId") not in ("", "0")
+        return (is_numbered or self._style(element).startswith("List ")) and not self._level(element)
+
+    def _style(self, paragraph: Element) -> str:
+        style = _property(paragraph, "pPr/{*}pStyle")
+        return self.styles.get(style, style)
+
+    def _level(self, paragraph: Element) -> int:
+        heading = _HEADING_STYLE.fullmatch(self._style(paragraph))
+        return min(max(int(heading[1] or 1), 1), 6) if heading else 0
+
+    def _paragraph(self, paragraph: Element) -> Heading | Paragraph | None:
+        line = LinkedText()
+        for piece in paragraph.iter("{*}t", "{*}tab", "{*}br", "{*}p", "{*}noBreakHyphen"):
+            run = piece.getparent()
+            if _is_on(run, "vanish") or _is_on(run, "strike") or _is_on(run, "dstrike"):
+                continue
+            text = {"t": piece.text or "", "noBreakHyphen": "-"}.get(name_of(piece), " ")
+            target = self.targets.get(attribute(next(piece.iterancestors("{*}hyperlink"), None), "id"))
+            line.add(text, target, _is_raised(run))
         for target in _FIELD_LINK.findall("".join(field.text or "" for field in paragraph.iter("{*}instrText"))):
-            self.add_link(target, "", text)
-        style = paragraph.find("{*}pPr/{*}pStyle")
-        if style is not None and _attribute(style, "val").lower().startswith(("heading", "title")):
-            self.heading = text[:MAX_ANCHOR]
-        return text
+            line.add("", target)
+        self.document.links += line.links(self.document.url, self.heading)
+        if line.text and (level := self._level(paragraph)):
+            self.heading = line.text[:MAX_ANCHOR]
+            return Heading(line.text, level)
+        return line.paragraph()
 
-    def add_link(self, target: str | None, anchor: str, text: str) -> None:
-        if target and (url := canonical(target, self.document.url)):
-            start, anchor = max(text.find(anchor), 0), anchor[:MAX_ANCHOR]
-            self.document.links.append(Link(url, anchor, around(text, start, start + len(anchor)), self.heading))
+    def _table(self, table: Element) -> Table | None:
+        rows = list(_nearest(table, "tr"))
+        header_rows = sum(row.find("{*}trPr/{*}tblHeader") is not None for row in rows)
+        found = table_of(first_rows(self._rows(rows)), header_rows if header_rows < len(rows) else 0)
+        return found if found.rows else None
+
+    def _rows(self, rows: list[Element]) -> Iterator[list[Cell]]:
+        above: list[Cell] = []
+        for row in rows:
+            cells = [Cell("") for _ in range(_count(_property(row, "trPr/{*}gridBefore"), 0))]
+            for element in _nearest(row, "tc"):
+                merge = element.find("{*}tcPr/{*}vMerge")
+                if merge is not None and attribute(merge, "val") != "restart" and len(cells) < len(above):
+                    cell = above[len(cells)]
+                else:
+                    cell = Cell(" ".join(each.text for each in map(self._paragraph, _nearest(element, "p")) if each))
+                cells += [cell] * _count(_property(element, "tcPr/{*}gridSpan"), 1)
+            yield (above := cells[:MAX_COLUMNS])
 
 
-def _text_of(element: Element) -> str:
-    pieces = element.iter("{*}t", "{*}tab", "{*}br", "{*}p")
-    return squeeze("".join((piece.text or "") if str(piece.tag).endswith("}t") else " " for piece in pieces))
+def _nearest(parent: Element, *names: str) -> Iterator[Element]:
+    """The outermost elements of these names, also inside wrappers such as content controls."""
+    for child in parent:
+        yield from [child] if name_of(child) in names else _nearest(child, *names)
+
+
+def _property(element: Element, path: str) -> str:
+    return attribute(element.find(f"{{*}}{path}"), "val")
+
+
+def _is_raised(run: Element) -> bool:
+    return _property(run, "rPr/{*}vertAlign") == "superscript" or _count(_property(run, "rPr/{*}position"), 0) > 3
+
+
+def _is_on(run: Element, name: str) -> bool:
+    switch = run.find(f"{{*}}rPr/{{*}}{name}")
+    return switch is not None and attribute(switch, "val") not in ("0", "false", "off")
+
+
+def _count(value: str, default: int) -> int:
+    return min(int(value), MAX_COLUMNS) if value.isdecimal() else default
