@@ -33,6 +33,7 @@ class PageItem:
     country_evidence: list[Any]
     media: list[dict[str, str]]
     permissions: dict[str, bool] = field(default_factory=dict, kw_only=True)
+    ocr: bool = field(default=False, kw_only=True)
     # These are no fields, so no feed holds them. `dataclasses.replace` carries them over.
     source: InitVar[Fetch | None] = None
     extra: InitVar[dict[str, Any] | None] = None

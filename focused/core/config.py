@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, Self
 
 from focused.core.errors import Mistake, did_you_mean
-from focused.core.values import check_log_level, choice, groups, listed, number, patterns, truth
+from focused.core.values import check_log_level, choice, groups, listed, number, overrules, patterns, truth
 
 PROVIDERS = ("wikipedia", "searxng", "brave", "ddgs", "wikidata", "commoncrawl", "none")
 SOURCE_GROUPS = {
@@ -145,6 +145,8 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     deny: list[str] = _setting([], patterns)  # regular expressions that no URL may match
     exclude_domains: list[str] = _list()  # never fetched, nor are their subdomains
     # Fetch private addresses that you did not name in `seeds` or `domains`.
+    keep: list[str] = _setting([], patterns)  # regular expressions; a page that matches is kept whatever its relevance
+    overrule: list[str] = _setting([], overrules)  # guesses not to make, such as trap or duplicate:/districts/
     allow_private: bool = _setting(False, truth)
     # Turn off where others choose the seeds: then those cannot be private addresses either.
     trust_seeds: bool = _setting(True, truth)

@@ -119,6 +119,9 @@ class Frontier(Protocol):
     def prune(self, keep: int) -> None:
         """Forget all but the best waiting links."""
 
+    def count_kept(self, change: int) -> None:
+        """For pages that join or leave the corpus after their lease was settled."""
+
     def tally(self) -> Tally: ...
 
     def closed_hosts(self, limit: int) -> dict[str, Reason]:

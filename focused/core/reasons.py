@@ -50,6 +50,7 @@ class Reason(Explained):
     LOGIN_WALL = "login_wall", "a login wall stands in place of the page"
     SOFT_404 = "soft_404", "an error page sent as a success"
     PARKED = "parked", "a parked domain"
+    PLACEHOLDER = "placeholder", "one and the same notice stands in place of many pages"
     # Fetched, but not kept
     BROKEN_FILE = "broken_file", "a damaged file"
     TOO_COMPLEX = "too_complex", "reading it passes a limit on time, nesting or unpacked size"
@@ -66,7 +67,10 @@ class Reason(Explained):
     INTERNAL_ERROR = "internal_error", "a fault in the crawler or in a plug-in; see the log"
 
 
-WALLS = frozenset({Reason.BOT_CHALLENGE, Reason.CONSENT_WALL, Reason.LOGIN_WALL, Reason.SOFT_404, Reason.PARKED})
+WALLS = frozenset(
+    {Reason.BOT_CHALLENGE, Reason.CONSENT_WALL, Reason.LOGIN_WALL, Reason.SOFT_404, Reason.PARKED, Reason.PLACEHOLDER}
+)
+GUESSES = WALLS | {Reason.TRAP, Reason.DUPLICATE}  # which the user can overrule
 NO_ANSWER = frozenset({Reason.TIMEOUT, Reason.DNS_ERROR, Reason.CONNECTION_ERROR})
 TRANSIENT = NO_ANSWER | {Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from focused.core.errors import Mistake, did_you_mean
+from focused.core.reasons import GUESSES
 
 _TRUTH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
 
@@ -53,6 +54,13 @@ def patterns(name: str, value: Any) -> list[str]:
         except (re.error, OverflowError, RecursionError) as error:
             raise Mistake(f"{name} holds {pattern!r}, which is no regular expression: {error}") from None
     return found
+
+
+def overrules(name: str, value: Any) -> list[str]:
+    """Each is a guess's reason or `wall`, and may go on with a colon and a pattern of URLs."""
+    rules = [rule.partition(":") for rule in patterns(name, value)]
+    patterns(name, [pattern for _, _, pattern in rules])
+    return [choice(name, reason, ["wall", *GUESSES]) + colon + pattern for reason, colon, pattern in rules]
 
 
 def check_log_level(level: object) -> None:

@@ -18,6 +18,7 @@ class Dispatcher:
         self._checking_network = False
         self._idled_at = -1  # the count of settled leases when the strategies were last told that nothing waits
         self._parked = False  # parked links are being tried
+        self._probing = False  # and so are suspected traps
 
     def lease(self) -> Lease | None:
         if not self._may_fetch():
@@ -67,12 +68,17 @@ class Dispatcher:
         return self.parts.rules.patience * max([0.0, *scores])
 
     def _run_dry(self) -> None:
-        """First the strategies may think of something, then parked links are tried, and then the crawl ends."""
-        if self._idled_at != self.run.settled:
+        """First the strategies may think of something, then parked links and traps are tried, and then it ends."""
+        if self._probing and self.parts.guesses.probe_traps_at_last():
+            self.driver.wake()
+        elif self._idled_at != self.run.settled:
             self._idled_at = self.run.settled
             self.parts.tasks.start(self.parts.navigator.idle())
         elif not self._parked:
             self._parked = True
+            self.driver.wake()
+        elif not self._probing:
+            self._probing = True
             self.driver.wake()
         else:
             self.run.ending = Ending.CLOSED_HOSTS if self.parts.frontier.tally().waiting else Ending.EXHAUSTED

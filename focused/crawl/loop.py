@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 
+from focused.core.document import Document
 from focused.core.endings import Ending
 from focused.core.entry import Entry
 from focused.core.frontier import Fate, Outcome, Tally
@@ -46,6 +47,8 @@ class Crawl:
         self._driver, self._dispatcher = driver, Dispatcher(self.parts, self.run, driver)
         self._upkeep = asyncio.ensure_future(Upkeep(self.parts, self.run, self.commit, driver.wake).repeat())
         self.parts.tasks.on_done = self._task_done
+        self.parts.guesses.probe_walls()
+        self._appeals = self.parts.tasks.start(self._hear_appeals())
 
     @property
     def is_over(self) -> bool:
@@ -96,17 +99,27 @@ class Crawl:
         if self.fault:
             raise Refused(Reason.INTERNAL_ERROR, self.fault)
 
-    def check_duplicate(self, fetch: Fetch, simhash: int) -> None:
+    def check_wall(self, document: Document) -> None:
+        """Raises `Refused` for a wall, unless the user has overruled that."""
+        self.parts.guesses.check_wall(document)
+
+    def check_duplicate(self, fetch: Fetch) -> None:
         """Raises `Refused` for a near-duplicate of a kept page."""
-        fetch.simhash = simhash
         with self.parts.store.writing():
-            if original := self.frontier.original_of(simhash, fetch.entry.url):
-                raise Refused(Reason.DUPLICATE, original)
+            self.parts.guesses.check_duplicate(fetch)
+
+    async def deliver(self, fetch: Fetch) -> None:
+        """Sends a judged page from the archive through the pipelines. It then has a line or a reason."""
+        self.run.delivering.add(fetch)
+        try:
+            await self._driver.deliver(fetch)
+        finally:
+            self.run.delivering.remove(fetch)
+        self._check_dropped(fetch)
 
     def settle(self, fetch: Fetch) -> None:
         """The last stage. Nothing can come between its writes, so a commit holds all of them or none."""
-        if not (fetch.reason or fetch.line or fetch.postponed):
-            fetch.reason = Reason.DROPPED
+        self._check_dropped(fetch)
         outcome = self.parts.pacer.postponement(fetch) if fetch.postponed else self._outcome(fetch)
         self.run.in_flight.remove(fetch)
         self.run.settled += 1
@@ -149,20 +162,54 @@ class Crawl:
 
     async def _finish(self) -> None:
         """The run has ended by itself and nothing is in flight, but the pipelines are still open."""
+        await asyncio.wait([self._appeals])
+        async with self.parts.navigator.lock:
+            with self.parts.store.writing():
+                self.parts.guesses.withdraw_placeholders()
+            self.commit()
+
+    async def _hear_appeals(self) -> None:
+        """Pages whose refusal no longer stands are judged again from the archive, or else fetched again."""
+        parts = self.parts
+        for page in list(parts.guesses.appeals()):
+            if self.fault or 0 < self.rules.max_kept <= self.frontier.tally().kept:
+                return
+            fetch = await asyncio.to_thread(parts.guesses.archived, page.entry.url)
+            if not (fetch and fetch.document) or (self.job.countries and not fetch.judgement):
+                self.frontier.requeue([page.entry])  # a wall's country was never looked for
+                continue
+            try:
+                self.check_wall(fetch.document)
+                await self._judge_page(fetch, was_on_topic=page.reason is Reason.DUPLICATE)
+                await self.deliver(fetch)
+            except Refused as refused:
+                fetch.refuse(refused)
+            with parts.store.writing():
+                self._revise(page.id, fetch)
+
+    def _revise(self, fetch_id: int, fetch: Fetch) -> None:
+        self.parts.store.revise(fetch_id, fetch)
+        self.frontier.count_kept(bool(fetch.line))
+
+    def _check_dropped(self, fetch: Fetch) -> None:
+        if not (fetch.reason or fetch.line or fetch.postponed):
+            fetch.reason = Reason.DROPPED
+        if fetch.simhash is not None and not fetch.line and fetch.reason is Reason.DROPPED:
+            with self.parts.store.writing():
+                self.parts.guesses.duplicates.forget(fetch.entry.url)
 
     def _last_commit(self) -> None:
         self.commit(final=True)
 
-    async def _judge_page(self, fetch: Fetch) -> None:
+    async def _judge_page(self, fetch: Fetch, was_on_topic: bool = False) -> None:
         parts = self.parts
         new_links = await parts.navigator.visit(fetch)
         document, judgement = fetch.document, fetch.judgement
         assert document
         assert judgement
-        if parts.traps.observe(document, (link.url for link in new_links)):
-            self.frontier.save("traps", list(parts.traps.retired))
         if document.frames:
             parts.intake.add(frames(fetch))
+        parts.guesses.check_page(fetch, (link.url for link in new_links))
         if self.job.countries and fetch.country not in self.job.countries:
             evidence = [Evidence(**piece) for piece in fetch.country_evidence]
             raise Refused(Reason.OTHER_COUNTRY, summary(fetch.country, evidence))
@@ -173,7 +220,7 @@ class Crawl:
             raise Refused(Reason.NOINDEX)
         if refused := refused_uses(document.permissions, self.config.opt_outs):
             raise Refused(Reason.OPTED_OUT, ", ".join(refused))
-        if not judgement.keep:
+        if not (judgement.keep or was_on_topic or parts.guesses.overrules.keeps(document.url)):
             raise Refused(Reason.OFF_TOPIC)
         if parts.languages and document.language and document.language not in parts.languages:
             raise Refused(Reason.OTHER_LANGUAGE, document.language)

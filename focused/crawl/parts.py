@@ -8,12 +8,12 @@ from focused.core.config import Config
 from focused.core.endings import Ending
 from focused.core.frontier import Frontier, Rules
 from focused.crawl.background import BackgroundTasks
+from focused.crawl.guesses import Guesses
 from focused.crawl.intake import Intake
 from focused.crawl.navigator import Navigator
 from focused.crawl.outage import OutageDetector
 from focused.crawl.pacing import Pacer
 from focused.crawl.throttle import Throttle
-from focused.crawl.traps import Traps
 from focused.relevance.topics.topic import Topic
 from focused.storage.fetch import Fetch
 from focused.storage.job import Job
@@ -45,7 +45,7 @@ class Parts:
     store: Store
     frontier: Frontier
     intake: Intake
-    traps: Traps
+    guesses: Guesses
     navigator: Navigator
     tasks: BackgroundTasks
     pacer: Pacer
@@ -58,6 +58,7 @@ class Run:
     """The counts are this run's alone. Only the loop changes them."""
 
     in_flight: set[Fetch] = field(default_factory=set)
+    delivering: set[Fetch] = field(default_factory=set)  # pages from the archive that are in the pipelines
     recent: deque[bool] = field(default_factory=lambda: deque(maxlen=HARVEST_WINDOW))  # whether each page was kept
     settled: int = 0  # leases
     pages: int = 0

@@ -26,7 +26,9 @@ class Scope:
         self.guard = Guard(*named, allow_all=config.allow_private)
         # When this differs on a resume, the links that were refused are judged again.
         self.signature = [job.domains, job.countries, job.named_hosts, max_depth, self.excluded, self.media]
-        self.signature += [config[f"FOCUSED_{name}"] for name in ("ALLOW", "DENY", "ALLOW_PRIVATE", "TRUST_SEEDS")]
+        self.signature += [
+            config[f"FOCUSED_{name}"] for name in ("ALLOW", "DENY", "OVERRULE", "ALLOW_PRIVATE", "TRUST_SEEDS")
+        ]
         self.rules: list[Rule] = [self._host, self._depth, self._patterns, self._kind, traps.refusal]
 
     def refusal(self, entry: Entry) -> Refused | None:

@@ -1,8 +1,10 @@
 """Builds a crawl from its arguments and settings, new or resumed. Every mistake is found here, before any request."""
 
 import logging
+import time
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,12 @@ from focused.core.errors import Mistake
 from focused.core.frontier import Frontier, Rules
 from focused.core.identity import user_agent
 from focused.core.logins import read_logins
+from focused.core.overrules import Overrules
+from focused.core.reasons import Reason
 from focused.core.urls import hostname_of, is_public_suffix
 from focused.crawl.background import BackgroundTasks
 from focused.crawl.factories import load_relevance, load_strategies, strategy_class
+from focused.crawl.guesses import Guesses
 from focused.crawl.intake import Intake
 from focused.crawl.loop import Crawl
 from focused.crawl.navigator import Navigator
@@ -29,25 +34,26 @@ from focused.crawl.traps import Traps
 from focused.crawl.upkeep import INTERVAL
 from focused.crawl.workers import worker_for
 from focused.documents.forms.classifier import load_classifier
+from focused.documents.reading import reading_options
 from focused.relevance.topics.loading import load_topic
 from focused.relevance.topics.topic import Topic
 from focused.seeds.searcher import Searcher
 from focused.storage.database import DATABASE
 from focused.storage.frontier.sqlite import SqliteFrontier
-from focused.storage.job import Job, check_names, folder_for, read_fields
+from focused.storage.job import (
+    JUDGING_SETTINGS,
+    Job,
+    check_names,
+    folder_for,
+    lasting_config,
+    lasting_settings,
+    read_fields,
+)
 from focused.storage.recrawl.interlude import conclude
 from focused.storage.writer import Store
 from focused.strategies.base import Context
 
 logger = logging.getLogger(__name__)
-
-# They decide what a crawl holds, so a recrawl takes them over and a resume with others says so.
-JUDGING_SETTINGS = tuple(f"FOCUSED_{name}" for name in ("RELEVANCE", "ENCODER", "KEEP_THRESHOLD", "EXTRACTOR"))
-LASTING_SETTINGS = (
-    *JUDGING_SETTINGS,
-    *(f"FOCUSED_{name}" for name in ("ALLOW", "DENY", "EXCLUDE_DOMAINS", "ALLOW_PRIVATE", "TRUST_SEEDS")),
-    *("FOCUSED_CLASSIFIER", "FOCUSED_MEDIA", "FOCUSED_RENDER", "FOCUSED_LOGINS", "FOCUSED_OPT_OUTS", "DEPTH_LIMIT"),
-)
 
 
 def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], config: Config) -> Crawl:
@@ -57,7 +63,6 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], conf
         raise Mistake(f'the topic argument is missing; try: scrapy crawl {spider} -a topic="coral reefs"')
     topic = load_topic(fields["topic"], config.taxonomy)
     seeds = given_seeds(arguments.get("seeds"), topic)
-    check_tools(config)
     strategy = strategy_class(config.strategy or strategy)
     fields["strategy"] = f"{strategy.__module__}.{strategy.__qualname__}"
     folder = folder_for(arguments.get("out"), topic.name, spider, config.crawls_dir)
@@ -66,16 +71,21 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], conf
     store = worker.store if worker else Store(folder, config.warc, config.warc_max_bytes)
     try:
         conclude(store)
+        given, config = config, lasting_config(store.meta("settings"), config)
+        check_tools(config)
+        if config.taxonomy != given.taxonomy:
+            topic = load_topic(fields["topic"], config.taxonomy)
         job = _job(store, spider, topic, fields, seeds)
         _warn_of_changes(store, job, config)
         rules = rules_for(job, config)
-        frontier = worker.join(job, topic, rules) if worker else SqliteFrontier(store.db, rules)
+        frontier = worker.join(job, topic, rules, config) if worker else SqliteFrontier(store.db, rules)
+        stopped_at = allow_for_the_clock(store)
         if (run := store.meta("run")) and not run["ending"] and isinstance(frontier, SqliteFrontier):
-            frontier.hosts.cool_after_kill(run["updated_at"] + 2 * INTERVAL)
+            frontier.hosts.cool_after_kill(stopped_at + 2 * INTERVAL)
         crawl = Crawl(assemble(job, topic, strategy, store, frontier, config))
         inject_seeds(crawl.parts, seeds)
         store.set_meta("job", asdict(job))
-        store.set_meta("settings", {name: config[name] for name in LASTING_SETTINGS})
+        store.set_meta("settings", lasting_settings(config))
         store.set_meta("topic", asdict(topic))
         crawl.commit()
     except BaseException:
@@ -84,6 +94,14 @@ def open_crawl(spider: str, strategy: object, arguments: Mapping[str, Any], conf
             store.discard()
         raise
     return crawl
+
+
+def allow_for_the_clock(store: Store) -> float:
+    """If the clock was set back since the last run, so are the stored deadlines. Returns when that run stopped."""
+    stopped_at: float = (store.meta("run") or {}).get("updated_at", 0)
+    if (ahead := stopped_at - time.time()) > 0:
+        store.shift_times(-ahead)
+    return min(stopped_at, time.time())
 
 
 def check_tools(config: Config) -> None:
@@ -122,8 +140,10 @@ def _job(store: Store, spider: str, topic: Topic, fields: Mapping[str, Any], see
 
 def _warn_of_changes(store: Store, job: Job, config: Config) -> None:
     earlier = (store.meta("job") or {}) | (store.meta("settings") or {})
-    now = {"countries": job.countries, "languages": job.languages, **{name: config[name] for name in JUDGING_SETTINGS}}
-    if changed := [name for name, value in now.items() if earlier.get(name, value) != value]:
+    now = {"countries": job.countries, "languages": job.languages, **lasting_settings(config)}
+    if changed := [
+        name for name in ("countries", "languages", *JUDGING_SETTINGS) if earlier.get(name, now[name]) != now[name]
+    ]:
         logger.warning(
             "This run differs from the last in %s. Pages fetched so far are not judged again: "
             "`scrapy export` can filter them, and another out= starts anew.",
@@ -149,7 +169,8 @@ def assemble(job: Job, topic: Topic, strategy: object, store: Store, frontier: F
     rules = rules_for(job, config)
     language = job.languages[0] if job.languages else topic.language
     searcher = _searcher(job, config, user_agent(config), store.folder, language)
-    traps = Traps(frontier.load("traps") or ())
+    overrules = Overrules(config)
+    traps = Traps(frontier.load("traps") or (), partial(overrules.allows, Reason.TRAP))
     scope = Scope(job, config, config.depth_limit, traps)
     intake, tasks = Intake(frontier, scope, store), BackgroundTasks(searcher, store)
     relevance = load_relevance(topic, config, language)
@@ -163,8 +184,9 @@ def assemble(job: Job, topic: Topic, strategy: object, store: Store, frontier: F
     tries = 1 + config.retry_times * config.retry_enabled
     hops = config.redirect_max_times * config.redirect_enabled
     languages = _languages_to_keep(job, topic, config)
+    guesses = Guesses(overrules, traps, intake, reading_options(config, languages))
     return Parts(
-        *(job, topic, config, rules, languages, store, frontier, intake, traps, navigator, tasks),
+        *(job, topic, config, rules, languages, store, frontier, intake, guesses, navigator, tasks),
         pacer=Pacer(rules.delay, config.download_delay_jitter, tries, hops),
         outages=OutageDetector(0 if job.replay else config.outage_wait, rules.delay, store.last_origins(WITNESSES)),
         throttle=Throttle(config.concurrent_requests, config.max_bytes_per_second),

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shutil
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -20,6 +21,7 @@ class Upkeep:
     def __init__(self, parts: Parts, run: Run, commit: Callable[[], None], wake: Callable[[], None]) -> None:
         self.parts, self.run, self.commit, self.wake = parts, run, commit, wake
         self._marks_size = 0
+        self._clock = time.time() - time.monotonic()
 
     async def repeat(self) -> None:
         while True:
@@ -36,10 +38,16 @@ class Upkeep:
     async def _tidy(self) -> None:
         frontier, most = self.parts.frontier, self.parts.config.max_waiting
         self._watch_disk()
+        self._watch_clock()
         frontier.revive()
         if frontier.tally().waiting > most:
             frontier.prune(int(most * PRUNED_TO))
         await self._take_marks()
+
+    def _watch_clock(self) -> None:
+        before, self._clock = self._clock, time.time() - time.monotonic()
+        if self._clock < before - 1:  # it has been set back
+            self.parts.store.shift_times(self._clock - before)
 
     def _watch_disk(self) -> None:
         folder, least = self.parts.store.folder, self.parts.config.min_free_bytes

@@ -49,7 +49,7 @@ class Worker:
         client = connect(config.redis_url)
         # Without `out`, machines may keep their crawls in different places.
         name = Path(os.path.normpath(str(out))).as_posix() if str(out or "").strip() else f"crawls/{folder.name}"
-        self.folder, self.config = folder, config
+        self.folder = folder
         self.store, self.name = take_slot(folder, name, config)
         self.earlier = self.store.meta("shared") or {}
         self.id = self.earlier.get("worker") or uuid4().hex[:12]
@@ -61,10 +61,10 @@ class Worker:
             self.close()
             raise
 
-    def join(self, job: Job, topic: Topic, rules: Rules) -> Frontier:
+    def join(self, job: Job, topic: Topic, rules: Rules, config: Config) -> Frontier:
         from focused.storage.frontier.redis.frontier import RedisFrontier
 
-        terms = _terms(job, topic, rules, self.config)
+        terms = _terms(job, topic, rules, config)
         if self.others and self.crawl:
             self._check(terms, self.crawl["terms"])
         frontier = RedisFrontier(self.connection, self.store.db, rules, newcomer=bool(self.others))

@@ -12,7 +12,7 @@ _MONTH = (
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|uar|ruar|z|i|ro|rero|zo|o|io|sto|tiembre|ubre|iembre|vier|rier"
     r"|s|n|llet|tembre|obre|embre)?\b\.?"
 )
-_DATE = re.compile(
+DATE = re.compile(
     r"(?<![\d.,])(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?(?:t[\d:.+z-]+|日)?|\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)\b"
     r"|\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?"
     rf"|\d\d?(?:st|nd|rd|th|\.| de)?[ -]{_MONTH}(?:(?:,| de)?[ -]\d{{4}})?|\d\d?\.? [^\W\d]{{3,12}},? (?:19|20)\d\d\b)"
@@ -25,7 +25,7 @@ _COUNTED = (
     r"|zugriffe|vues|vistas|просмотр\w*|посетител\w*|访问\w?|浏览\w?|閲覧\w?|アクセス\w?|ভিজিটর|copyright"
 )
 _COUNT = r"\d++(?:[,.]\d{3})*+(?![.,]\d| ?%)"  # a whole number: "Online 4.5%" is a rate
-_COUNTER = re.compile(
+COUNTER = re.compile(
     rf"(?:\b(?:{_COUNTED})|©)(?: (?:number|no|count|today|since))?[\s:：#.|]*{_COUNT}(?:[-–]\d+)?"
     rf"|(?<![\d,.]){_COUNT}(?:st|nd|rd|th)? (?:page ?|users? |unique )?(?:{_COUNTED}|times|\w+ ago)\b"
     r"|\bin [\d.,]+ ?(?:ms|sec|seconds)\b"
@@ -46,7 +46,7 @@ def split_figures(text: str) -> tuple[str, list[str]]:
             if "%" in line or _DECIMAL.search(line):
                 figures += _RATE.findall(line)
         elif _DIGIT.search(line):
-            lines[place] = line = _COUNTER.sub(" ", _DATE.sub(" ", line.lower()))
+            lines[place] = line = COUNTER.sub(" ", DATE.sub(" ", line.lower()))
             for number in _NUMBER.findall(line):
                 (loose if number.isdigit() and CELL not in line else figures).append(number)
     # In a text of some length, a whole number or two is more likely a counter in words that we do not know.

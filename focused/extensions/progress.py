@@ -14,6 +14,8 @@ from scrapy.crawler import Crawler
 from focused.core.terminal import CLEAR_LINE, printable, say
 from focused.reports.status import read_status, summary_lines
 from focused.spiders.base import spider_of
+from focused.storage.guesses import guess_warnings
+from focused.storage.reader import CrawlFolder
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +66,9 @@ class Progress:
             say(
                 "\n".join(summary_lines(status, crawl.run.pages, time.monotonic() - self.began, recrawl)), self.log_file
             )
+        with CrawlFolder(crawl.folder) as folder:
+            for warning in guess_warnings(folder.db, folder.meta("recrawl_from") if recrawl else None):
+                logger.warning("%s", printable(warning))
 
     async def _run(self) -> None:
         while True:

@@ -7,7 +7,6 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.core.reasons import Refused
 from focused.documents.listings import is_listing
 from focused.documents.reading import is_quick, read, reading_options
 from focused.middlewares.base import Middleware, fetch_of, redirect
@@ -17,7 +16,7 @@ from focused.storage.fetch import Fetch
 class DocumentMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.options = reading_options(self.crawl.config)
+        self.options = reading_options(self.crawl.config, self.crawl.parts.languages)
         self._threads = ThreadPoolExecutor(4, "documents")
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -29,8 +28,7 @@ class DocumentMiddleware(Middleware):
             fetch.document = read(*arguments)
         else:
             fetch.document = await asyncio.get_running_loop().run_in_executor(self._threads, read, *arguments)
-        if fetch.document.wall:
-            raise Refused(fetch.document.wall)
+        self.crawl.check_wall(fetch.document)
         target = fetch.document.redirect
         if target and target.partition("#")[0] != fetch.entry.url.partition("#")[0] and self.may_redirect(fetch.entry):
             fetch.document = None

@@ -56,8 +56,7 @@ class RenderingMiddleware(Middleware):
         document = fetch.document = rendered or plain
         known = {document.url, *(link.url for link in document.links)}
         document.links += {link.url: link for link in document.routes if link.url not in known}.values()
-        if fetch.document.wall:
-            raise Refused(fetch.document.wall)
+        self.crawl.check_wall(fetch.document)
         return response
 
     def _streak(self, note: str) -> int:

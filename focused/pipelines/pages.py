@@ -1,6 +1,5 @@
 """The two stages that every page passes: the check for near-duplicates, and the one that takes its line."""
 
-from hashlib import blake2b
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -8,7 +7,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from focused.core.reasons import Refused
-from focused.documents.simhash import fingerprint
 from focused.items import PageItem
 from focused.spiders.base import spider_of
 from focused.storage.fetch import Fetch
@@ -35,18 +33,15 @@ class PagePipeline:
         if isinstance(item, PageItem) and item.fetch:
             return item.fetch
         if ItemAdapter.is_item(item) and {"url", "text", "simhash"} <= (page := ItemAdapter(item)).keys():
-            return next((fetch for fetch in self.crawl.run.in_flight if fetch.entry.url == page["url"]), None)
+            fetches = self.crawl.run.in_flight | self.crawl.run.delivering
+            return next((fetch for fetch in fetches if fetch.entry.url == page["url"]), None)
         return None
 
 
 class SimhashPipeline(PagePipeline):
     def process_page(self, page: ItemAdapter, fetch: Fetch) -> None:
-        assert fetch.document
-        assert fetch.reply
-        # Without text, only the very same file is a duplicate.
-        body_hash = int.from_bytes(blake2b(fetch.reply.body, digest_size=8).digest()) if not fetch.document.text else 0
         try:
-            self.crawl.check_duplicate(fetch, body_hash or fingerprint(fetch.document))
+            self.crawl.check_duplicate(fetch)
         except Refused as refused:
             fetch.refuse(refused)
             raise DropItem(str(refused), log_level="DEBUG") from None

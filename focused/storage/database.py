@@ -7,6 +7,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
+import msgpack
 from filelock import FileLock
 
 from focused.core.errors import Failure, Mistake
@@ -93,6 +94,11 @@ def read_meta(db: sqlite3.Connection, name: str) -> Any:
 
 def write_meta(db: sqlite3.Connection, name: str, value: Any) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def read_note(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+    return row and msgpack.unpackb(row[0], strict_map_key=False)
 
 
 def signed(bits: int) -> int:

@@ -86,4 +86,5 @@ class Fetch:
             "unreadable": document.unreadable,
             "country_evidence": self.country_evidence,
             "media": [asdict(media) for media in document.media],
+            "ocr": document.ocr,
         }

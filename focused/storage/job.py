@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from focused.core.config import Config
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.urls import canonical, hostname_of, is_public_suffix
 from focused.core.userfiles import user_path
@@ -17,6 +18,19 @@ from focused.storage.replay import SUFFIXES, captures, is_archive
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
 MOST_PAGES = 10**10
 NAME_LENGTH = 60
+
+# These decide what a crawl holds, so a resume or a recrawl takes them over unless it is given others.
+JUDGING_SETTINGS = tuple(f"FOCUSED_{name}" for name in ("RELEVANCE", "ENCODER", "KEEP_THRESHOLD", "EXTRACTOR"))
+LASTING_SETTINGS = (
+    *JUDGING_SETTINGS,
+    *(f"FOCUSED_{name}" for name in ("FOLLOW_THRESHOLD", "TAXONOMY", "CLASSIFIER", "KEEP", "OVERRULE")),
+    *(f"FOCUSED_{name}" for name in ("ALLOW", "DENY", "EXCLUDE_DOMAINS", "ALLOW_PRIVATE", "TRUST_SEEDS")),
+    *(
+        f"FOCUSED_{name}"
+        for name in ("MAX_PAGES_PER_HOST", "MAX_PAGES_PER_SITE", "MEDIA", "RENDER", "LOGINS", "OPT_OUTS")
+    ),
+    "DEPTH_LIMIT",
+)
 
 
 @dataclass
@@ -95,3 +109,17 @@ def folder_for(out: object, topic_name: str, spider: str, root: str) -> Path:
     if not name or len(name) > NAME_LENGTH:
         name = f"{name[: NAME_LENGTH - 9]}-{blake2b(topic_name.encode(), digest_size=4).hexdigest()}".strip("-")
     return user_path(root) / f"{name}-{spider}"
+
+
+def lasting_config(stored: Mapping[str, Any] | None, config: Config) -> Config:
+    """The settings of a folder's last run, under those that the user has given now."""
+    return config | (stored or {}) | config.given
+
+
+def lasting_settings(config: Config) -> dict[str, Any]:
+    """What a later run takes over. Paths are made absolute, as it may start in another folder."""
+    settings = {name: config[name] for name in LASTING_SETTINGS}
+    for name in ("FOCUSED_ENCODER", "FOCUSED_TAXONOMY", "FOCUSED_CLASSIFIER", "FOCUSED_LOGINS"):
+        if settings[name] not in ("", "english", "multilingual", "bundled", "none"):
+            settings[name] = str(user_path(settings[name]).resolve())
+    return settings

@@ -10,6 +10,25 @@ Step = str | Callable[[sqlite3.Connection, Path], None]  # one SQL statement, or
 MIGRATIONS: dict[int, list[Step]] = {
     2: [
         "CREATE INDEX refusals_as_traps ON refusals (detail) WHERE reason = 'trap'",
+        """CREATE TABLE revisits (  -- kept pages that the open recrawl has found changed, as they were before
+            key INTEGER PRIMARY KEY,
+            host TEXT NOT NULL,
+            notice TEXT NOT NULL,  -- a hash of what stands in its place now
+            digest BLOB,
+            etag TEXT,
+            last_modified TEXT,
+            sketch BLOB,
+            held INTEGER NOT NULL  -- the change was undone
+        )""",
+        "ALTER TABLE fetches ADD COLUMN context TEXT",  # JSON: its country's evidence, and what its site permits
+        "UPDATE watched SET digest = NULL",  # dates now count as changes, so the next recrawl computes these anew
+        """CREATE TABLE surfaced (  -- the result pages and records that the queries of a form brought
+            key INTEGER PRIMARY KEY,
+            form INTEGER NOT NULL,
+            query TEXT NOT NULL,
+            is_record INTEGER NOT NULL,
+            relevance REAL NOT NULL
+        )""",
     ],
 }
 FORMAT = max(MIGRATIONS)

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import orjson
 
+from focused.core.files import replacing
 from focused.core.urls import hostname_of, is_under
 from focused.storage.database import open_database, read_meta, write_meta
+from focused.storage.duplicates import forget_kept
+from focused.storage.integrity import SET_ASIDE
 from focused.storage.recrawl.interlude import conclude
 from focused.storage.warc import spans
 from focused.storage.writer import FORMS, PAGES, Store
@@ -44,6 +47,10 @@ def purge(folder: Path, domain: str) -> int:
             db.execute(f"DELETE FROM {table} WHERE purged(url)")
         db.execute("DELETE FROM forms WHERE purged(json_extract(CAST(record AS TEXT), '$.url'))")
         db.execute("DELETE FROM notes WHERE name LIKE '%/http%' AND purged(substr(name, instr(name, '/') + 1) || '/')")
+        query = "SELECT DISTINCT detail FROM fetches WHERE purged(iif(reason = 'duplicate', detail, ''))"
+        for (original,) in db.execute(query).fetchall():
+            forget_kept(db, original)  # its copies elsewhere get their turn on the next resume
+        _purge_set_aside(folder, domain)
         db.execute("DELETE FROM notes WHERE name LIKE 'relevance/%'")  # it holds passages of the best pages
         db.execute("DELETE FROM meta WHERE name = 'lexicon'")
         db.execute("DELETE FROM hosts WHERE purged('http://' || name || '/')")
@@ -59,6 +66,15 @@ def purge(folder: Path, domain: str) -> int:
     finally:
         store.close()
     return removed
+
+
+def _purge_set_aside(folder: Path, domain: str) -> None:
+    for path in folder.glob(f"*{SET_ASIDE}"):
+        if not path.name.startswith((PAGES, FORMS)):
+            logger.warning("%s is no part of the crawl, and may hold pages of %s; delete it to be sure", path, domain)
+            continue
+        with replacing(path) as draft, path.open("rb") as lines, draft.open("wb") as file:
+            file.writelines(line for line in lines if domain.encode() not in line)
 
 
 def _lines(path: Path, is_purged: Callable[[str], bool]) -> Iterator[bytes]:

@@ -1,23 +1,33 @@
 """Reading a crawl's folder, also while the crawl runs."""
 
+import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import msgpack
 import orjson
 from filelock import FileLock, Timeout
 
 from focused.core.document import Document
+from focused.core.entry import Entry
 from focused.core.errors import Mistake
+from focused.core.frontier import Lease
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import key_of
 from focused.core.userfiles import user_path
-from focused.storage.database import DATABASE, LOCK, WORKERS, open_database, read_meta
+from focused.storage.database import DATABASE, LOCK, WORKERS, open_database, read_meta, read_note, unsigned
+from focused.storage.fetch import Fetch
+from focused.storage.integrity import current_path, damaged_files
 from focused.storage.warc import Reply, read_reply
 from focused.storage.writer import FORMS, PAGES
+
+if TYPE_CHECKING:
+    from focused.documents.reading import Options
+
+logger = logging.getLogger(__name__)
 
 
 def crawl_folders(root: Path) -> list[Path]:
@@ -40,6 +50,11 @@ def find_folder(given: str | None, root: str) -> Path:
     raise Mistake(f"there is no crawl in {root}/; name a crawl's folder")
 
 
+@lru_cache(100)
+def _warn_once(message: str) -> None:
+    logger.warning("%s", message)
+
+
 class CrawlFolder:
     """`db` is open for queries of your own; its rows have names. The tables are in `schema.py`."""
 
@@ -47,6 +62,12 @@ class CrawlFolder:
         self.path = Path(path)
         self.db = open_database(self.path)
         self.db.row_factory = sqlite3.Row
+        # A running crawl has checked its files, and is changing them.
+        self.damage = {} if self.is_running() else damaged_files(self.path, self.db)
+        if self.damage and self.is_running():
+            self.damage = {}
+        for message in self.damage.values():
+            _warn_once(message)
 
     def __enter__(self) -> Self:
         return self
@@ -59,8 +80,7 @@ class CrawlFolder:
         return read_meta(self.db, name)
 
     def note(self, name: str) -> Any:
-        row = self.db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-        return row and msgpack.unpackb(row[0], strict_map_key=False)
+        return read_note(self.db, name)
 
     def is_running(self) -> bool:
         try:
@@ -96,32 +116,60 @@ class CrawlFolder:
 
     def original(self, url: str) -> Reply | None:
         """The page's latest response, if it was archived. One that was judged goes before a wall."""
-        fetch = self.db.execute(
-            "SELECT warc, warc_offset FROM fetches WHERE key = ? AND status = 200 AND warc IS NOT NULL"
-            " ORDER BY relevance IS NULL, id DESC LIMIT 1",
-            (key_of(url),),
-        ).fetchone()
-        return read_reply(path, fetch[1]) if fetch and (path := self._file(fetch[0])).exists() else None
+        return self._reply(row) if (row := self._archived(url)) else None
 
-    def document(self, url: str) -> Document | None:
+    def document(self, url: str, options: "Options | None" = None) -> Document | None:
         """A fetched page, read again from the archive."""
-        from focused.documents.reading import read
+        return fetch.document if (fetch := self.archived_fetch(url, options)) else None
 
+    def archived_fetch(self, url: str, options: "Options | None" = None) -> Fetch | None:
+        """The fetch of that response as it was recorded, with its document read again."""
+        from focused.documents.reading import Options, read
+        from focused.relevance.base import Judgement
+
+        if not (row := self._archived(url)) or not (reply := self._reply(row)):
+            return None
+        entry = Entry(row["url"], row["score"], row["depth"], row["parent"], row["anchor"])
+        fetch = Fetch(Lease(0, entry, 0), answered_at=row["fetched_at"], reply=reply, headers=reply.header_map())
+        fetch.country, fetch.simhash = row["country"], row["simhash"] and unsigned(row["simhash"])
+        if row["relevance"] is not None:
+            fetch.judgement = Judgement(row["relevance"], row["similarity"], True, row["reason"] != Reason.OFF_TOPIC)
         try:
-            return read(url, *reply.as_shown()) if (reply := self.original(url)) else None
+            fetch.document = read(url, *reply.as_shown(), options or Options())
         except Refused:
             return None
+        context = orjson.loads(row["context"] or "{}")
+        fetch.country_evidence = context.get("country_evidence", [])
+        fetch.document.permissions |= context.get("permissions", {})
+        return fetch
 
     def reasons(self) -> Counter[Reason]:
         """How many URLs were not fetched or not kept, by their last reason."""
         return count_reasons(self.db)
 
+    def _archived(self, url: str) -> sqlite3.Row | None:
+        row: sqlite3.Row | None = self.db.execute(
+            "SELECT * FROM fetches WHERE key = ? AND status = 200 AND warc IS NOT NULL"
+            " ORDER BY relevance IS NULL, id DESC LIMIT 1",
+            (key_of(url),),
+        ).fetchone()
+        return row
+
+    def _reply(self, row: sqlite3.Row) -> Reply | None:
+        if not (path := self._file(row["warc"])).exists():
+            return None
+        try:
+            return read_reply(path, row["warc_offset"])
+        except Exception:  # noqa: BLE001 - warcio and zlib fail in many ways on damaged bytes
+            _warn_once(f"{path} is damaged, and some pages cannot be read from it; put the original back")
+            return None
+
     def _file(self, name: str) -> Path:
-        """A rewrite that was committed may not have taken the file's place yet."""
-        rewritten = self.path / f"{name}.rewrite-{self.meta('rewrites')}"
-        return rewritten if rewritten.exists() else self.path / name
+        return current_path(self.path, self.db, name)
 
     def _lines(self, name: str) -> Iterator[dict[str, Any]]:
+        if name in self.damage:
+            raise Mistake(self.damage[name])
         left = self.committed_length(name)
         if left:
             with self._file(name).open("rb") as file:

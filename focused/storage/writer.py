@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 from filelock import FileLock, Timeout
 
+from focused.core.document import Document
 from focused.core.entry import Entry
 from focused.core.errors import Mistake, describe
 from focused.core.reasons import Reason, Refused
@@ -17,9 +18,11 @@ from focused.core.urls import host_of, key_of, origin_of, site_of
 from focused.storage.database import DATABASE, LOCK, open_database, read_meta, signed, write_meta
 from focused.storage.fetch import Fetch
 from focused.storage.files import Files
+from focused.storage.integrity import FORMS, PAGES, damaged_files
 from focused.storage.warc import Archive
 
-PAGES, FORMS = "pages.jsonl", "forms.jsonl"
+__all__ = ["FORMS", "PAGES", "Store", "json_line", "lock_folder"]
+
 BACKLINK_PAGES = 2000  # the latest pages, among which the crawl looks for its own backlinks
 
 
@@ -32,6 +35,12 @@ def json_line(record: Mapping[str, Any]) -> bytes:
         for separator in "\x85\u2028\u2029":
             line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
     return line
+
+
+def _context(fetch: Fetch, document: Document) -> str | None:
+    """What a page's line holds that its archived reply does not tell."""
+    context = {"country_evidence": fetch.country_evidence, "permissions": document.permissions}
+    return orjson.dumps(context).decode() if any(context.values()) else None
 
 
 def lock_folder(folder: Path) -> FileLock:
@@ -48,7 +57,7 @@ def lock_folder(folder: Path) -> FileLock:
 
 
 class Store:
-    def __init__(self, folder: Path, warc: str = "all", warc_max_bytes: int = 1 << 30) -> None:
+    def __init__(self, folder: Path, warc: str = "all", warc_max_bytes: int = 1 << 30, repairing: bool = False) -> None:
         self.folder, self.warc, self.fault = folder, warc, ""
         self.lock = lock_folder(folder)
         if not (folder / DATABASE).exists() or not (folder / DATABASE).stat().st_size:
@@ -57,8 +66,17 @@ class Store:
                     raise Mistake(f"{folder} holds {path.name} but no {DATABASE} to resume from; choose another out=")
         self.db = open_database(folder, write=True)
         self.files = Files(folder, self.db)
+        if repairing:
+            return
+        for message in damaged_files(folder, self.db).values():
+            self.close()
+            raise Mistake(message)
         self.files.recover(PAGES)
         self.files.recover(FORMS)
+        for path in folder.glob("crawl-[0-9][0-9][0-9][0-9][0-9].warc.gz"):
+            if path.name not in self.files.lengths:  # it was begun after the last commit
+                self.files.recover(path.name)
+                path.unlink()
         self.archive = Archive(self.files, warc_max_bytes)
 
     def meta(self, name: str) -> Any:
@@ -93,7 +111,7 @@ class Store:
             self.files.append(PAGES, line)
         self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(entry.url),))
         self.db.execute(
-            f"INSERT INTO fetches VALUES (NULL{', ?' * 26})",
+            f"INSERT INTO fetches VALUES (NULL{', ?' * 27})",
             (
                 *(key_of(entry.url), entry.url, host_of(entry.url), fetch.answered_at, reply and reply.status),
                 *(fetch.is_page, fetch.reason, fetch.detail, entry.score, entry.depth, entry.parent, entry.anchor),
@@ -102,6 +120,7 @@ class Store:
                 *(fetch.country, fetch.simhash and signed(fetch.simhash), reply and len(reply.body)),
                 *(fetch.headers.get("etag"), fetch.headers.get("last-modified"), bool(document and document.is_shell)),
                 *(warc, offset, document and array("q", [key_of(link.url) for link in document.links]).tobytes()),
+                document and _context(fetch, document),
             ),
         )
 
@@ -110,6 +129,28 @@ class Store:
         query = "SELECT warc, warc_offset FROM fetches WHERE key = ? AND status = 200 AND warc NOT NULL"
         row = self.db.execute(f"{query} ORDER BY relevance IS NULL, id DESC LIMIT 1", (key_of(url),)).fetchone()
         return (row[0], row[1]) if row else None
+
+    def revise(self, fetch_id: int, fetch: Fetch) -> None:
+        """Records what came of judging an archived page again."""
+        judgement, title = fetch.judgement, fetch.document and fetch.document.title
+        if fetch.line:
+            self.files.append(PAGES, json_line(fetch.line))
+        self.db.execute(
+            """UPDATE fetches SET reason = ?, detail = ?, simhash = ?, title = ifnull(?, title),
+               relevance = ifnull(?, relevance), similarity = ifnull(?, similarity) WHERE id = ?""",
+            (
+                *(fetch.reason, fetch.detail, fetch.simhash and signed(fetch.simhash), title),
+                *((judgement.relevance, judgement.similarity) if judgement else (None, None)),
+                fetch_id,
+            ),
+        )
+
+    def shift_times(self, seconds: float) -> None:
+        """Moves every stored deadline, so that a wait is as long as before the clock was set back."""
+        self.db.execute("UPDATE links SET due = due + ? WHERE state = 'later'", (seconds,))
+        self.db.execute("UPDATE watched SET visited_at = visited_at + ?", (seconds,))
+        for table in ("hosts", "addresses"):
+            self.db.execute(f"UPDATE {table} SET ready_at = ready_at + ?", (seconds,))
 
     def record_refusals(self, refusals: Iterable[tuple[Entry, Refused]]) -> None:
         self.db.executemany(

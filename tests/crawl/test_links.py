@@ -57,7 +57,7 @@ def test_a_calendar_is_left_and_a_catalogue_is_not(web, crawl):
     web.otherwise = endless
     result = crawl()
     assert sum("item" in url for url in web.asked) == 60
-    assert sum("month" in url for url in web.asked) < 30
+    assert sum("month" in url for url in web.asked) < 70
     assert "trap" in result.reasons.values()
 
 

@@ -127,7 +127,8 @@ def test_steering_on_resume_applies_to_links_that_wait_and_to_those_refused(web,
     result = crawl("FOCUSED_DENY=/skip", "FOCUSED_EXCLUDE_DOMAINS=example.net", seeds=f"{A}/more")
     assert result.kept == [f"{A}/", f"{A}/keep", f"{A}/late", f"{A}/more"]
     assert result.reasons == {f"{A}/skip": "excluded", f"{B}/x": "excluded"}
-    result = crawl("FOCUSED_ALLOW=/sk[a-z]{1,2}$")
+    assert crawl().reasons == result.reasons  # the settings last, until others are given
+    result = crawl("FOCUSED_DENY=", "FOCUSED_EXCLUDE_DOMAINS=", "FOCUSED_ALLOW=/sk[a-z]{1,2}$")
     assert result.reasons == {f"{B}/x": "excluded"}
 
 

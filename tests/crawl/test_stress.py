@@ -12,7 +12,8 @@ from focused.core.errors import Mistake
 from focused.core.http import LONGEST_RETRY_AFTER, retry_after
 from focused.core.reasons import Reason
 from focused.core.urls import canonical
-from focused.crawl.traps import Traps, Yield, pattern_of
+from focused.crawl.novelty import Memory
+from focused.crawl.traps import Traps, pattern_of
 from focused.downloader.robots import LONGEST_CRAWL_DELAY, Robots, rules_text
 from focused.storage.job import MOST_PAGES, NAME_LENGTH, domain_of, folder_for, read_fields
 from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
@@ -48,7 +49,7 @@ def test_our_own_group_holds_whatever_the_others_say(rules, encoding, newline):
 
 
 @given(PATHS)
-def test_a_retired_pattern_refuses_its_links_but_no_seed(path):
+def test_a_suspected_pattern_refuses_its_links_but_no_seed(path):
     url = canonical(f"{A}/7/{path}") or f"{A}/7"
     assume((pattern := pattern_of(url)) and not Traps().refusal(Entry(url, 0.5, 1)))
     assert Traps([pattern]).refusal(Entry(url, 0.5, 1)).reason is Reason.TRAP
@@ -57,9 +58,9 @@ def test_a_retired_pattern_refuses_its_links_but_no_seed(path):
 
 @given(st.text())
 def test_the_same_text_again_is_no_news(text):
-    said = Yield()
-    said.has_news(text)
-    assert not said.has_news(text)
+    said = Memory(20)
+    said.has_news(f"{A}/1", text, is_series=True)
+    assert not said.has_news(f"{A}/1", text, is_series=True)
 
 
 @given(NUMBERS | DATES | st.text(), DATES | st.text())

@@ -1,5 +1,6 @@
 """The crawl loop, for pages that were fetched before."""
 
+import asyncio
 import sqlite3
 from dataclasses import replace
 
@@ -9,8 +10,10 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import key_of
 from focused.crawl.loop import Crawl
 from focused.crawl.parts import Parts
+from focused.crawl.placeholders import notice_of
 from focused.storage.fetch import Fetch
-from focused.storage.recrawl.interlude import conclude
+from focused.storage.recrawl.holding import note_change
+from focused.storage.recrawl.interlude import conclude, hold
 from focused.storage.recrawl.ledger import Change, Ledger
 from focused.storage.recrawl.schedule import digest_of
 
@@ -22,6 +25,8 @@ class Recrawl(Crawl):
     def __init__(self, parts: Parts) -> None:
         super().__init__(parts)
         self.ledger = Ledger(parts.store)
+        traps, overruled = parts.guesses.traps, parts.guesses.traps.exempt
+        traps.exempt = lambda url: overruled(url) or bool(self.ledger.row(url))
 
     @property
     def has_failed(self) -> bool:
@@ -34,20 +39,50 @@ class Recrawl(Crawl):
         pairs = {"If-None-Match": row["etag"], "If-Modified-Since": row["last_modified"]} if row else {}
         return {name: value.partition("\n")[0] for name, value in pairs.items() if value}
 
-    async def _judge_page(self, fetch: Fetch) -> None:
+    async def _finish(self) -> None:
+        """A text may have moved to a page that was taken for its duplicate earlier in this run."""
+        await asyncio.wait([self._appeals])
+        async with self.parts.navigator.lock:
+            with self.parts.store.writing():
+                hold(self.parts.store)
+            self.commit()
+        await self._hear_appeals()
+
+    async def _judge_page(self, fetch: Fetch, was_on_topic: bool = False) -> None:
         row = self.ledger.row(fetch.entry.url)
         if not (row and row["kept"]):
-            await super()._judge_page(fetch)
+            await super()._judge_page(fetch, was_on_topic)
             return
+        assert fetch.document
+        if not (is_same := await self._is_same(fetch, row)):
+            self._note_change(row, notice_of(fetch.document))
         try:
-            await super()._judge_page(fetch)
+            await super()._judge_page(fetch, was_on_topic=is_same)
         except Refused as refused:
             # A kept page stays while it passes the lower threshold, so that a small drift does not remove it.
-            stays = _digest(fetch) == row["digest"] or (fetch.judgement and fetch.judgement.follow)
-            if refused.reason is not Reason.OFF_TOPIC or not stays:
+            stays = refused.reason is Reason.OFF_TOPIC and fetch.judgement and fetch.judgement.follow
+            if not (stays or (is_same and refused.reason is Reason.PLACEHOLDER)):
                 raise
-        if _digest(fetch) == row["digest"]:
+        if is_same:
             raise Refused(Reason.UNCHANGED)
+
+    async def _is_same(self, fetch: Fetch, row: sqlite3.Row) -> bool:
+        """The stored digest may come from another release's reader, or from text that a pipeline had changed."""
+        if _digest(fetch) == row["digest"]:
+            return True
+        old = await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)
+        if not (old and old.reply and fetch.reply):
+            return False
+        return old.reply.body == fetch.reply.body or _digest(old) == _digest(fetch)
+
+    def _note_change(self, row: sqlite3.Row, notice: str) -> None:
+        if not self.parts.guesses.overrules.allows(Reason.PLACEHOLDER, row["url"]):
+            note_change(self.parts.store.db, row, notice)
+
+    def _revise(self, fetch_id: int, fetch: Fetch) -> None:
+        super()._revise(fetch_id, fetch)
+        if fetch.line:
+            self.ledger.keep(fetch.entry.url, Change.NEW)
 
     def _outcome(self, fetch: Fetch) -> Outcome:
         outcome = super()._outcome(fetch)
@@ -57,6 +92,8 @@ class Recrawl(Crawl):
 
     def _record(self, fetch: Fetch, outcome: Outcome) -> None:
         row = self.ledger.row(fetch.entry.url)
+        if row and row["kept"] and fetch.reason is Reason.PLACEHOLDER:
+            fetch.judgement = None  # the page's standing is that of its good version
         changed = self._has_changed(fetch, row)
         super()._record(fetch, outcome)
         if row:
@@ -85,6 +122,8 @@ class Recrawl(Crawl):
             self.ledger.missed(row, fetch.detail)
         elif fetch.reason is Reason.REDIRECT:
             if fetch.reply and fetch.reply.status in _MOVED_FOR_GOOD and key_of(fetch.detail) != row["key"]:
+                if row["kept"]:
+                    self._note_change(row, f"moved to {fetch.detail}")
                 self.ledger.remove(row, f"moved to {fetch.detail}")
                 if not ((target := self.ledger.row(fetch.detail)) and target["kept"]):  # it may have been a duplicate
                     self.frontier.requeue([replace(fetch.entry, url=fetch.detail, hops=fetch.entry.hops + 1)])

@@ -9,11 +9,11 @@ from focused.core.entry import Entry
 from focused.core.errors import Mistake
 from focused.core.urls import hostname_of
 from focused.crawl.recrawl.loop import Recrawl
-from focused.crawl.setup import assemble, check_tools, rules_for
+from focused.crawl.setup import allow_for_the_clock, assemble, check_tools, rules_for
 from focused.crawl.start import given_seeds
 from focused.relevance.topics.topic import Topic
 from focused.storage.frontier.sqlite import SqliteFrontier
-from focused.storage.job import Job, check_names, read_fields
+from focused.storage.job import Job, check_names, lasting_config, read_fields
 from focused.storage.reader import CrawlFolder, find_folder
 from focused.storage.recrawl.interlude import conclude, put_aside
 from focused.storage.recrawl.ledger import Ledger
@@ -32,7 +32,7 @@ def open_recrawl(arguments: Mapping[str, Any], config: Config) -> Recrawl:
         if not earlier.meta("job"):
             raise Mistake(f"the crawl in {folder} has not begun, so there is nothing to refresh")
         job, topic = Job(**earlier.meta("job")), Topic(**earlier.meta("topic"))
-        config = config | (earlier.meta("settings") or {}) | config.given
+        config = lasting_config(earlier.meta("settings"), config)
     check_tools(config)
     if fields.get("topic", job.topic).casefold() not in (job.topic.casefold(), topic.name.casefold()):
         raise Mistake(f"{folder} holds a crawl on {topic.name!r}; a recrawl keeps that topic, so leave topic out")
@@ -40,6 +40,7 @@ def open_recrawl(arguments: Mapping[str, Any], config: Config) -> Recrawl:
     store = Store(folder, config.warc, config.warc_max_bytes)
     try:
         conclude(store)
+        allow_for_the_clock(store)
         ledger = Ledger(store)
         ledger.begin()
         due = ledger.due(config.recrawl_all)

@@ -148,6 +148,9 @@ class SqliteFrontier:
         self.db.execute("UPDATE tally SET pruned = pruned + ?", (hosts.total(),))
         self.hosts.changed.update(hosts)
 
+    def count_kept(self, change: int) -> None:
+        self.db.execute("UPDATE tally SET kept = kept + ?", (change,))
+
     def tally(self) -> Tally:
         return Tally._make(self.db.execute("SELECT pages, kept, free, waiting, leased, pruned FROM tally").fetchone())
 

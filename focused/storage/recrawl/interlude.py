@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from focused.core.frontier import Rules
-from focused.storage.database import read_meta, write_meta
+from focused.storage.database import read_meta, read_note, write_meta
 from focused.storage.frontier.sqlite import SqliteFrontier
+from focused.storage.recrawl.holding import hold_good_versions
 from focused.storage.recrawl.ledger import Ledger
 from focused.storage.writer import PAGES, Store
 
@@ -23,12 +24,18 @@ def put_aside(store: Store) -> None:
         db.execute(f"UPDATE {table} SET pages = 0")
 
 
+def hold(store: Store) -> None:
+    placeholders = read_note(store.db, "placeholders") or ()
+    hold_good_versions(store.db, store.meta("recrawls"), store.meta("recrawl_from"), placeholders)
+
+
 def conclude(store: Store) -> None:
     """Ends the recrawl that is open, if one is: just now, or one that was killed."""
     db = store.db
     if not (before := read_meta(db, "before_recrawl")):
         return
     pages_before, last_fetch = before
+    hold(store)
     db.execute("UPDATE links SET state = 'done' WHERE state != 'done' AND key IN (SELECT key FROM watched)")
     frontier = SqliteFrontier(db, Rules(0))
     db.execute("UPDATE links SET state = iif(state = 'held', 'waiting', 'later') WHERE state LIKE 'held%'")
@@ -50,6 +57,7 @@ def conclude(store: Store) -> None:
     store.files.flush()
     store.files.rewrite(PAGES, counted())
     db.execute("UPDATE tally SET pages = ?, kept = ?", (pages_before + new_pages, kept))
+    db.execute("DELETE FROM revisits")
     write_meta(db, "before_recrawl", None)
     write_meta(db, "run", read_meta(db, "run") | {"tally": frontier.tally()._asdict()})
     store.commit()

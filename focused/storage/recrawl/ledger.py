@@ -9,9 +9,9 @@ from enum import StrEnum
 import orjson
 
 from focused.core.entry import Entry
-from focused.core.frontier import simhash_blocks
 from focused.core.urls import host_of, key_of
-from focused.storage.database import read_meta, unsigned, write_meta
+from focused.storage.database import read_meta, write_meta
+from focused.storage.duplicates import forget_kept
 from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
 from focused.storage.writer import PAGES, Store
 
@@ -103,9 +103,7 @@ class Ledger:
         )
         if row["kept"]:
             self.note(row["url"], Change.GONE, detail)
-            versions = self.db.execute("SELECT simhash FROM fetches WHERE key = ? AND reason IS NULL", (row["key"],))
-            rows = [(block, simhash) for (simhash,) in versions for block in simhash_blocks(unsigned(simhash or 0))]
-            self.db.executemany("DELETE FROM simhashes WHERE block = ? AND simhash = ?", rows)
+            forget_kept(self.db, row["url"])
 
     def keep(self, url: str, change: Change) -> None:
         self.db.execute("UPDATE watched SET kept = 1, gone = 0, misses = 0 WHERE key = ?", (key_of(url),))
@@ -116,10 +114,14 @@ class Ledger:
         self.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def live_lines(self) -> Iterator[bytes]:
-        """Each live page's latest line."""
+        """Each live page's latest line, or its first where the good version is held."""
         left_out = {key for (key,) in self.db.execute("SELECT key FROM watched WHERE NOT kept")}
+        held = {key for (key,) in self.db.execute("SELECT key FROM revisits WHERE held")}
+        latest: dict[int, int] = {}
         with (self.store.folder / PAGES).open("rb") as file:
-            latest = {key_of(orjson.loads(line)["url"]): number for number, line in enumerate(file)}
+            for number, line in enumerate(file):
+                if (key := key_of(orjson.loads(line)["url"])) not in held or key not in latest:
+                    latest[key] = number
             wanted = {number for key, number in latest.items() if key not in left_out}
             file.seek(0)
             yield from (line for number, line in enumerate(file) if number in wanted)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from focused.core.document import Document
-from focused.documents.figures import split_figures
+from focused.documents.stamps import without_stamps
 
 VISITS_PER_CHANGE = 4  # so a page is visited by each of the first four recrawls, however still it stands
 LONGEST_INTERVAL = 90 * 24 * 3600.0
@@ -46,10 +46,9 @@ class History:
 
 
 def text_digest(title: str, text: str) -> bytes:
-    """The same for two versions that differ only in a date, a time or a counter. One new rate changes it."""
-    words, figures = split_figures(f"{title}\n{text}")
-    prose = (line if len(line) > 160 else "".join(c for c in line.lower() if c.isalpha()) for line in words.split("\n"))
-    return blake2b(" ".join([*filter(None, prose), *figures]).encode(errors="replace"), digest_size=8).digest()
+    """The same for two versions that differ only in stamps, counters and spacing."""
+    words = f"{title} {without_stamps(text)}".split()
+    return blake2b(" ".join(words).encode(errors="replace"), digest_size=8).digest()
 
 
 def digest_of(document: Document, body: bytes) -> bytes:

@@ -6,9 +6,13 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from focused.core.config import DEFAULTS
+from focused.core.document import Document
 from focused.core.frontier import Rules
+from focused.core.overrules import Overrules
 from focused.core.reasons import TRANSIENT, Reason
 from focused.storage.database import unsigned, write_meta
+from focused.storage.duplicates import Duplicates, Sketch
 from focused.storage.frontier.sqlite import SqliteFrontier
 from focused.storage.reader import CrawlFolder
 from focused.storage.workers.archives import check_length, take_archives
@@ -58,31 +62,46 @@ def combine(store: Store, workers: list[CrawlFolder], leftovers: Leftovers, earl
 
 def _take_fetches(store: Store, frontier: SqliteFrontier, workers: list[CrawlFolder]) -> None:
     """In order of time. A page was fetched twice if its worker died after committing it, but before saying so."""
+    duplicates, overrules = Duplicates(frontier), Overrules(DEFAULTS | (workers[0].meta("settings") or {}))
     streams = [_fetches(worker, take_archives(worker, store)) for worker in workers]
     for fetch, line in heapq.merge(*streams, key=lambda pair: pair[0]["fetched_at"]):
         query = "SELECT max(page), max(reason IS NULL) FROM fetches WHERE key = ?"
         [(was_page, was_kept)] = store.db.execute(query, (fetch["key"],))
         if was_kept or (was_page and not line):
             continue
-        has_simhash = line and fetch["simhash"] is not None
-        if has_simhash and (original := frontier.original_of(unsigned(fetch["simhash"]), fetch["url"])):
+        if line and fetch["simhash"] is not None and (original := _original_of(line, fetch, duplicates, overrules)):
             fetch |= {"reason": Reason.DUPLICATE, "detail": original}
         elif line:
             store.files.append(PAGES, json_line(line))
         store.db.execute(f"INSERT INTO fetches VALUES (?{', ?' * (len(fetch) - 1)})", list(fetch.values()))
 
 
+def _original_of(
+    line: dict[str, Any], fetch: dict[str, Any], duplicates: Duplicates, overrules: Overrules
+) -> str | None:
+    """Two workers can each have kept a copy, if Redis lost its last writes."""
+    url = fetch["url"]
+    sketch = Sketch.of(Document(url, line["content_type"], line["title"], line["text"]), unsigned(fetch["simhash"]))
+    original = None if overrules.allows(Reason.DUPLICATE, url) else duplicates.original_of(sketch, url)
+    if not original:
+        duplicates.remember(url, sketch)
+    return original
+
+
 def _fetches(worker: CrawlFolder, archives: dict[str, str]) -> Iterator[tuple[dict[str, Any], dict[str, Any] | None]]:
-    """Each row, and the line of a kept page: they were written in the same order."""
+    """Each row, with the line of a kept page."""
     check_length(worker.path / PAGES, worker.committed_length(PAGES))
-    lines = worker.pages()
+    lines, early = worker.pages(), dict[str, dict[str, Any]]()  # a page that was judged again has its line out of turn
     for row in worker.db.execute("SELECT * FROM fetches ORDER BY id"):
-        yield {**row, "id": None, "warc": archives.get(row["warc"])}, None if row["reason"] else next(lines)
+        while not row["reason"] and row["url"] not in early and (line := next(lines, None)):
+            early[line["url"]] = line
+        page = None if row["reason"] else early.pop(row["url"], None)
+        yield {**row, "id": None, "warc": archives.get(row["warc"])}, page
 
 
 def _take_tables(store: Store, workers: list[CrawlFolder]) -> None:
     """The first worker's notes win: it has learnt from the most pages."""
-    for table in ("refusals", "forms", "topical_sites", "notes"):
+    for table in ("refusals", "forms", "topical_sites", "surfaced", "notes"):
         for worker in workers:
             rows = worker.db.execute(f"SELECT * FROM {table}")
             store.db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * (len(rows.description) - 1)})", rows)

@@ -98,6 +98,9 @@ class RedisFrontier:
         while self.connection.ask("prune", keep, BATCH) == BATCH:
             pass
 
+    def count_kept(self, change: int) -> None:
+        self.connection.tell("count_kept", change)
+
     def tally(self) -> Tally:
         """As of the last request, and so of the same moment as the last `Lull`."""
         with contextlib.suppress(RedisGone):  # the next operation raises it again

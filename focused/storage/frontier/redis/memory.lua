@@ -28,6 +28,8 @@ function operations.original_of(simhash, blocks, page, near_bits)
   return false
 end
 
+function operations.count_kept(change) add(crawl, {kept = change}) end
+
 function operations.load(name) return call('HGET', NOTES, name) end
 
 function operations.save(name, value) call('HSET', NOTES, name, value) end

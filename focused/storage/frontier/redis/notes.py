@@ -9,7 +9,7 @@ from focused.storage.frontier.redis.codec import pack, unpack
 from focused.storage.frontier.redis.connection import Connection
 
 # Each of these is saved whole from one worker's memory, so a shared copy would wipe out what the others have learnt.
-LEARNT_ALONE = ("relevance/", "strategy/", "traps", "marks")
+LEARNT_ALONE = ("relevance/", "strategy/", "traps", "placeholders", "marks")
 PUBLISHED_EVERY = 30.0  # seconds
 
 

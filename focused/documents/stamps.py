@@ -1,0 +1,53 @@
+"""Removes what a page says of its own serving: when it was updated or printed, and how often it was visited.
+
+A date or a number anywhere else is content. Where in doubt it stays, as a change too many costs less than one missed.
+"""
+
+import re
+
+from focused.core.blocks import CELL
+from focused.documents.figures import COUNTER, DATE
+
+_LONGEST_STAMP = 160  # characters
+_FILLER = r"(?:this|the|our|page|site|website|document|was|were|is|are|has|have|been|last|you|total|so|far|number|no)"
+# A sentence that begins like this is a stamp.
+_STAMP = re.compile(
+    rf"\W*(?:{_FILLER}\W+){{0,5}}(?:updated?|modified|edited|revised|reviewed|changed|generated|rendered|cached|built"
+    r"|created|printed|retrieved|accessed|refreshed|as of|today|current (?:date|time)|(?:server|local) time|stand\b"
+    r"|(?:zuletzt|letzte) \w+|aktualisiert|(?:dernière )?mise? à jour|(?:última )?a[ck]?tuali[zs]a|aggiornat"
+    r"|ultim\w (?:aggiornamento|modifica)|laatst \w+|bijgewerkt|обновлен|последнее обновление|最[后後終]更新|更新"
+    r"|সর্বশেষ|হালনাগাদ)"
+)
+_ONLY_FILLER = re.compile(rf"\W*(?:{_FILLER}\b\W*)*")
+_SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[A-Z])|(?= [·•] )")
+_REQUEST_ID = re.compile(r"\b(?=[0-9a-f-]*[a-f])[0-9a-f-]{16,}\b")
+_DIGIT = re.compile(r"\d")
+
+
+def without_stamps(text: str) -> str:
+    lines = [line for line in text.split("\n") if line]
+    for place, line in enumerate(lines):
+        if _DIGIT.search(line):
+            at_edge = place < 2 or place >= len(lines) - 2
+            lines[place] = "".join(_unstamped(sentence, at_edge) for sentence in _SENTENCE_END.split(line))
+    return "\n".join(filter(str.strip, lines))
+
+
+def _unstamped(sentence: str, at_edge: bool) -> str:
+    if len(sentence) > _LONGEST_STAMP:
+        return sentence
+    lower = sentence.lower()
+    if _STAMP.match(lower):
+        return COUNTER.sub("", DATE.sub("", lower))
+    if CELL in sentence or len(lower.split()) > 10:
+        return sentence
+    rest, parts = DATE.subn("", lower) if at_edge else (lower, 0)
+    is_clock = parts > 1 and not any(map(str.isalnum, rest))  # a date with its weekday or time, and nothing else
+    if is_clock or _ONLY_FILLER.fullmatch(COUNTER.sub("", lower)):
+        return ""
+    return sentence
+
+
+def without_ids(text: str) -> str:
+    """Less the identifiers that error pages give each request."""
+    return _REQUEST_ID.sub("", text)
