@@ -60,7 +60,7 @@ def overrules(name: str, value: Any) -> list[str]:
     """Each is a guess's reason or `wall`, and may go on with a colon and a pattern of URLs."""
     rules = [rule.partition(":") for rule in patterns(name, value)]
     patterns(name, [pattern for _, _, pattern in rules])
-    return [choice(name, reason, ["wall", *GUESSES]) + colon + pattern for reason, colon, pattern in rules]
+    return [choice(name, reason, ["wall", *map(str, GUESSES)]) + colon + pattern for reason, colon, pattern in rules]
 
 
 def check_log_level(level: object) -> None:

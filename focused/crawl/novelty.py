@@ -1,8 +1,9 @@
 """Whether a page says anything that the pages like it have not said."""
 
+import math
 import re
-from collections import deque
 from collections.abc import Iterable
+from operator import itemgetter
 
 from focused.documents.figures import COUNTER, DATE
 from focused.documents.stamps import without_ids
@@ -10,6 +11,7 @@ from focused.documents.stamps import without_ids
 PLENTY = 2000  # characters on unseen lines, which are news without a closer look
 SENTENCE = 12  # words; a shorter line is a label, which is new only by a new word
 LINES_PER_PAGE = 300  # that are remembered
+CAPACITY = 4000  # hashes
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -23,7 +25,8 @@ class Memory:
     """What the latest pages said, as hashes."""
 
     def __init__(self, pages: int) -> None:
-        self._pages: deque[set[int]] = deque(maxlen=pages)
+        self.pages, self._page = pages, 0
+        self._said: dict[int, int] = {}  # each with the number of the page that last said it
         self._figures: list[str] = []
 
     def has_news(self, url: str, text: str, is_series: bool) -> bool:
@@ -36,7 +39,7 @@ class Memory:
         unseen_hashes = self._unseen(map(hash, lines))
         unseen = [line for line in lines if hash(line) in unseen_hashes]
         if sum(map(len, unseen)) > PLENTY:
-            self._pages.append(said)
+            self._remember(said)
             return True
         echoes = {str(int(number[-18:]) + step) for number in re.findall(r"\d+", url) for step in (-1, 0, 1)}
         content: set[str] = set()
@@ -47,11 +50,17 @@ class Memory:
         hashes = {hash((each,)) for each in (*content, *figures)}
         news = bool(self._unseen(hashes)) or (is_series and bool(figures) and figures != self._figures)
         self._figures = figures
-        self._pages.append(said | hashes)
+        self._remember(said | hashes)
         return news
 
     def _unseen(self, hashes: Iterable[int]) -> set[int]:
-        return set(hashes).difference(*self._pages)
+        return {each for each in hashes if self._said.get(each, -math.inf) < self._page - self.pages}
+
+    def _remember(self, hashes: set[int]) -> None:
+        self._said |= dict.fromkeys(hashes, self._page)
+        self._page += 1
+        if len(self._said) > CAPACITY:
+            self._said = dict(sorted(self._said.items(), key=itemgetter(1))[-CAPACITY // 2 :])
 
     def _figures_in(self, whole: str, unseen: list[str], echoes: set[str]) -> list[str]:
         numbers = _NUMBER.findall(whole or _without_noise("\n".join(unseen)))

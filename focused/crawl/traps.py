@@ -41,7 +41,7 @@ def family_of(url: str) -> str | None:
     if mark:
         return f"{_shape(path)}?*"
     host, *segments = _shape(path).split("/")
-    return f"{host}/{segments[0]}/**" if len(segments) > 2 else None
+    return f"{host}/{segments[0]}/**" if len(segments) > 1 else None
 
 
 def _shape(path: str) -> str:
@@ -64,7 +64,7 @@ class Traps:
         self.suspects, self.exempt = dict.fromkeys(suspects), exempt
         self.probes: set[str] = set()  # URLs that pass, whatever their pattern
         self.lenient = False  # only those links are held back that a suspect's own pages gave
-        self._yields: LRUCache[str, Yield] = LRUCache(300)
+        self._yields: LRUCache[str, Yield] = LRUCache(200)
 
     def refusal(self, entry: Entry) -> Refused | None:
         detail = self._objection(entry)

@@ -20,6 +20,7 @@ from focused.core.words import url_words
 from focused.storage.database import open_database, read_meta
 from focused.storage.index.database import connect, transaction, version_of
 from focused.storage.index.text import TOKENIZER, fold
+from focused.storage.reader import CrawlFolder
 from focused.storage.writer import PAGES
 
 logger = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ def is_damage(error: Exception) -> bool:
 
 
 def open_index(folder: Path) -> sqlite3.Connection:
-    open_database(folder).close()  # a folder that is no crawl's gets no index
+    CrawlFolder(folder).db.close()  # a folder that is no crawl's gets no index, and a damaged one is named
     if not os.access(folder, os.W_OK):
         logger.warning("%s cannot be written, so its pages are indexed anew for each run", folder)
         version_of(db := connect(""), SCHEMA, FORMAT)

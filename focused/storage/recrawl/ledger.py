@@ -33,12 +33,15 @@ class Ledger:
         """Start to watch the kept pages, the pages that led to them, and the sitemaps and feeds."""
         self.run += 1
         write_meta(self.db, "recrawls", self.run)
+        now = {"now": time.time()}  # the clock may have been set back since a fetch
         watch = """INSERT INTO watched (key, url, kept, visited_at, etag, last_modified)
-                   SELECT key, url, kept, fetched_at, etag, last_modified FROM
+                   SELECT key, url, kept, min(fetched_at, :now), etag, last_modified FROM
                        (SELECT *, reason IS NULL AS kept, max(id) FROM fetches WHERE status = 200 AND ({}) GROUP BY key)
                    WHERE true ON CONFLICT DO NOTHING"""
-        self.db.execute(watch.format("reason IS NULL"))
-        self.db.execute(watch.format("reason = 'listing' OR url IN (SELECT parent FROM fetches WHERE reason IS NULL)"))
+        self.db.execute(watch.format("reason IS NULL"), now)
+        self.db.execute(
+            watch.format("reason = 'listing' OR url IN (SELECT parent FROM fetches WHERE reason IS NULL)"), now
+        )
         if self.db.execute("SELECT 1 FROM watched WHERE kept AND digest IS NULL").fetchone():
             with (self.store.folder / PAGES).open("rb") as file:
                 for page in map(orjson.loads, file):
