@@ -74,7 +74,8 @@ def test_caps_on_hosts_sites_and_depth(web, crawl):
     assert sum("site.example.com" in url for url in web.asked) == 4
     assert result.reasons[f"{B}/far"] == "too_deep"
     assert "host_cap" in result.said
-    assert len(crawl().kept) == 30  # with the limits lifted, nothing was lost
+    lifted = crawl("FOCUSED_MAX_PAGES_PER_HOST=0", "FOCUSED_MAX_PAGES_PER_SITE=0", "DEPTH_LIMIT=0")
+    assert len(lifted.kept) == 30  # with the limits lifted, nothing was lost
 
 
 def test_parked_links_are_tried_when_all_else_runs_out(web, crawl):

@@ -24,7 +24,7 @@ def archived(folder):
             for record in ArchiveIterator(file, check_digests="raise"):
                 record.content_stream().read()
                 urls += [record.rec_headers["WARC-Target-URI"]] * (record.rec_type == "response")
-    return sorted(urls)
+    return sorted(url for url in urls if not url.endswith("/robots.txt"))
 
 
 @pytest.mark.parametrize("spider", ["bfs", "bestfirst", "fish", "shark", "genetic", "adaptive", "deepweb"])

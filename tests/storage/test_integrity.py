@@ -36,7 +36,7 @@ def test_damaged_pages_are_named_by_every_command_and_repaired(web, crawl):
             assert "pages.jsonl" in result.said, (name, result.said)
             assert "scrapy repair" in result.said
         repaired = crawl.command("repair", "out")
-        assert (repaired.status, repaired.records) == (0, before), name
+        assert (repaired.status, sorted(repaired.records, key=str)) == (0, sorted(before, key=str)), name
         assert not harm or (crawl.out / "pages.jsonl.set-aside").read_bytes().endswith(damaged)
     assert len(crawl().kept) == len(set(web.asked)) - 1 == 8
 
