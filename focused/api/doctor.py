@@ -32,8 +32,8 @@ BROWSER_TIMEOUT = 30.0
 STALE_DAYS = 365  # from this age a GeoIP database is worth renewing
 
 # The libraries with compiled code, which are the ones that break in a bad install.
-_NATIVE = ("ada_url", "msgpack", "numpy", "onnxruntime", "orjson", "pypdfium2", "selectolax", "Stemmer", "tokenizers")
-_EXTRAS = ("ddgs", "pyarrow", "redis", "scrapy_playwright", "scrapyd", "trafilatura")
+_NATIVE = ("ada_url", "msgpack", "numpy", "orjson", "pypdfium2", "selectolax", "Stemmer", "tokenizers")
+_EXTRAS = ("ddgs", "pyarrow", "mcp", "redis", "scrapy_playwright", "scrapyd", "trafilatura")
 _CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=\S)\?\S+")
 
 State = Literal["ok", "off", "note", "FAIL"]
@@ -94,7 +94,7 @@ def _settings(config: Config) -> Outcomes:
 
 
 def _model(config: Config) -> Outcomes:
-    from focused.relevance.encoders.encoder import load_encoder
+    from focused.relevance.encoders.encoder import NoRuntime, load_encoder
     from focused.relevance.encoders.hub import NotDownloaded
 
     if config.relevance == "lexical":
@@ -102,7 +102,7 @@ def _model(config: Config) -> Outcomes:
         return
     try:
         encoder = load_encoder(config.encoder, download=False)
-    except NotDownloaded as absent:  # The first crawl will download it.
+    except (NotDownloaded, NoRuntime) as absent:  # A crawl then downloads the model, or goes by words alone.
         yield "note", str(absent)
         return
     vectors = encoder.encode(["a boat", "a ship", "income tax"])

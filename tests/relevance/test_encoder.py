@@ -124,3 +124,9 @@ build_relevance(Topic("birds", "birds"), DEFAULTS | {"FOCUSED_RELEVANCE": "lexic
 print(sorted({"sklearn", "scipy", "onnxruntime", "tokenizers", "huggingface_hub"} & sys.modules.keys()))
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "[]"
+
+
+def test_without_onnxruntime_nothing_is_downloaded_and_the_crawl_is_lexical(hub, monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert build_relevance(Topic("birds", "birds"), DEFAULTS).name == "lexical"
+    assert ("needs onnxruntime" in caplog.text, hub.requests) == (True, [])

@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Libraries that most crawls import on first use.
 LIBRARIES = ("scrapy.cmdline", "scrapy.core.engine", "twisted.internet.asyncioreactor", "requests", "tldextract")
 # Large libraries that few commands use. Our modules that import one are not preloaded either.
-RARELY_USED = ("flask", "mcp", "onnx", "pandas", "playwright", "pyarrow", "pypdfium2", "scrapy_playwright", "sklearn")
+RARELY_USED = ("flask", "mcp", "pandas", "playwright", "pyarrow", "pypdfium2", "scrapy_playwright", "sklearn")
 # Python or a library reads these variables as it starts, so a change to one needs a new interpreter.
 READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ", "HF_", "OPENBLAS_", "OMP_")
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+
+from focused.relevance.encoders import onnx_format as onnx
 
 Weights = Callable[[str], NDArray[np.float32]]
 
@@ -18,14 +19,9 @@ def to_onnx(weights: Weights, config: Mapping[str, Any]) -> bytes:
     states = graph.embeddings("input_ids")
     for layer in range(config["num_hidden_layers"]):
         states = graph.layer(states, f"encoder.layer.{layer}")
-    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["rows", "tokens"])
-    output = helper.make_tensor_value_info(states, TensorProto.FLOAT, ["rows", "tokens", config["hidden_size"]])
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", [ids], [output], graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
-        ir_version=8,
-    )
-    return bytes(model.SerializeToString())
+    ids = onnx.value_info("input_ids", onnx.INT64, ["rows", "tokens"])
+    output = onnx.value_info(states, onnx.FLOAT, ["rows", "tokens", config["hidden_size"]])
+    return onnx.model(onnx.graph(graph.nodes, graph.constants, [ids], [output]), {"": 17, _FUSED: 1})
 
 
 def _quantised(matrix: NDArray[np.float32], axis: int, largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -39,12 +35,12 @@ class _Graph:
 
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         self.weights, self.config = weights, config
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.nodes: list[bytes] = []
+        self.constants: list[bytes] = []
 
     def embeddings(self, ids: str) -> str:
         table, scales = _quantised(self.weights("embeddings.word_embeddings.weight"), axis=1, largest=127)
-        words = self._node("Cast", self._node("Gather", table, ids), to=TensorProto.FLOAT)
+        words = self._node("Cast", self._node("Gather", table, ids), to=onnx.FLOAT)
         words = self._node("Mul", words, self._node("Gather", scales, ids))
         positions = self.weights("embeddings.position_embeddings.weight")
         positions = positions + self.weights("embeddings.token_type_embeddings.weight")[0]
@@ -61,7 +57,7 @@ class _Graph:
         return self._normalised(states, self._dense(wide, f"{name}.output.dense"), f"{name}.output")
 
     def _dense(self, states: str, name: str) -> str:
-        # Seven bits, since sums of eight overflow on processors without VNNI.
+        # The weights get 7 bits, since sums of 8-bit products overflow on processors without VNNI.
         matrix, scales = _quantised(self.weights(f"{name}.weight").T, axis=0, largest=63)
         bias = self.weights(f"{name}.bias")
         return self._node("DynamicQuantizeMatMul", states, matrix, scales[0], "", bias, domain=_FUSED)
@@ -74,10 +70,10 @@ class _Graph:
     def _node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         result = f"result{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [result], **attributes))
+        self.nodes.append(onnx.node(operator, names, result, **attributes))
         return result
 
     def _constant(self, value: NDArray[Any]) -> str:
         name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(value, name))
+        self.constants.append(onnx.tensor(name, value))
         return name

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from platformdirs import user_cache_path
 
-from focused.core.errors import Mistake, did_you_mean
+from focused.core.errors import Failure, Mistake, did_you_mean
 from focused.relevance.base import Vectors
 from focused.relevance.encoders.hub import HubModel, NotDownloaded
 
@@ -22,6 +23,10 @@ ENGLISH = HubModel(
 )
 
 
+class NoRuntime(Failure):
+    pass
+
+
 class Encoder(Protocol):
     multilingual: bool
 
@@ -31,6 +36,8 @@ class Encoder(Protocol):
 
 def load_encoder(name: str, download: bool = True) -> Encoder:
     """The encoder that FOCUSED_ENCODER names. Raises `Failure` if it cannot be had."""
+    if not find_spec("onnxruntime"):
+        raise NoRuntime("the encoder needs onnxruntime, which is not installed; it has no build for some platforms")
     if name == "multilingual":
         from focused.relevance.encoders import multilingual
 
