@@ -1,5 +1,6 @@
 """`-a topic=`: free words, the name of a topic in the taxonomy, or a topic file."""
 
+import logging
 import re
 import unicodedata
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from focused.core.errors import Mistake
 from focused.core.seedlists import url_of
+from focused.core.urls import without_passwords
 from focused.core.userfiles import exists, user_path
 from focused.core.words import terms
 from focused.documents.language import detect
@@ -14,6 +16,8 @@ from focused.relevance.topics.format import Definition
 from focused.relevance.topics.source import SUFFIXES
 from focused.relevance.topics.taxonomy import Taxonomy, default_name, name_key, read_definitions
 from focused.relevance.topics.topic import Topic
+
+logger = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 10_000  # of free words
 NAME_WORDS, NAME_CHARACTERS = 12, 120  # of a longer description name the topic
@@ -90,4 +94,6 @@ def _located(item: str, definition: Definition, key: str) -> str:
         definition.source.fail(
             (*definition.keys, key, item), f"{item!r} is neither an http(s) URL nor a file that exists"
         )
+    if without_passwords(item) != item:
+        logger.warning("The password for %s in the topic file is not used; give it in FOCUSED_LOGINS", url)
     return url
