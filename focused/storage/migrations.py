@@ -14,6 +14,7 @@ MIGRATIONS: dict[int, list[Step]] = {
             key INTEGER PRIMARY KEY,
             host TEXT NOT NULL,
             notice TEXT NOT NULL,  -- a hash of what stands in its place now
+            shrunk INTEGER NOT NULL,  -- to a few lines
             digest BLOB,
             etag TEXT,
             last_modified TEXT,

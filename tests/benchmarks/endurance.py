@@ -138,7 +138,9 @@ def kills(out):
         archived = [
             r.rec_headers["WARC-Target-URI"]
             for r in records
-            if r.http_headers and r.http_headers.get_statuscode() == "200"
+            if r.rec_type == "response"
+            and r.http_headers.get_statuscode() == "200"
+            and not r.rec_headers["WARC-Target-URI"].endswith("/robots.txt")
         ]
     print(f"{len(rough)} pages against {len(calm)} undisturbed; lost: {len(dict(calm).keys() - dict(rough).keys())}")
     print("each kept page has one whole line:", sorted(lines) == sorted(url for url, kept in rough if kept))

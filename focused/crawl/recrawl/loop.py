@@ -10,7 +10,7 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import key_of
 from focused.crawl.loop import Crawl
 from focused.crawl.parts import Parts
-from focused.crawl.placeholders import notice_of
+from focused.crawl.placeholders import SURE_NOTICE, notice_of
 from focused.storage.fetch import Fetch
 from focused.storage.recrawl.holding import note_change
 from focused.storage.recrawl.interlude import conclude, hold
@@ -54,8 +54,7 @@ class Recrawl(Crawl):
             await super()._judge_page(fetch, was_on_topic)
             return
         assert fetch.document
-        if not (is_same := await self._is_same(fetch, row)):
-            self._note_change(row, notice_of(fetch.document))
+        is_same = not await self._compare(fetch, row)
         try:
             await super()._judge_page(fetch, was_on_topic=is_same)
         except Refused as refused:
@@ -66,18 +65,23 @@ class Recrawl(Crawl):
         if is_same:
             raise Refused(Reason.UNCHANGED)
 
-    async def _is_same(self, fetch: Fetch, row: sqlite3.Row) -> bool:
-        """The stored digest may come from another release's reader, or from text that a pipeline had changed."""
-        if _digest(fetch) == row["digest"]:
-            return True
-        old = await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)
-        if not (old and old.reply and fetch.reply):
+    async def _compare(self, fetch: Fetch, row: sqlite3.Row) -> bool:
+        """Whether a kept page has changed. If so, its state is noted first, in case the change must be undone."""
+        assert fetch.document
+        assert fetch.reply
+        if (digest := _digest(fetch)) == row["digest"]:
             return False
-        return old.reply.body == fetch.reply.body or _digest(old) == _digest(fetch)
+        # The stored digest may come from another release's reader, or from text that a pipeline had changed.
+        old = await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)
+        if old and old.reply and (old.reply.as_shown()[0] == fetch.reply.as_shown()[0] or _digest(old) == digest):
+            return False
+        before = len(old.document.text) if old and old.document else 0
+        self._note_change(row, notice_of(fetch.document), len(fetch.document.text) <= min(SURE_NOTICE, before / 2))
+        return True
 
-    def _note_change(self, row: sqlite3.Row, notice: str) -> None:
+    def _note_change(self, row: sqlite3.Row, notice: str, shrunk: bool = False) -> None:
         if not self.parts.guesses.overrules.allows(Reason.PLACEHOLDER, row["url"]):
-            note_change(self.parts.store.db, row, notice)
+            note_change(self.parts.store.db, row, notice, shrunk)
 
     def _revise(self, fetch_id: int, fetch: Fetch) -> None:
         super()._revise(fetch_id, fetch)

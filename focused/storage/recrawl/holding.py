@@ -15,10 +15,10 @@ LARGE_SHARE = 0.2  # of a host's visited pages, which are enough on a smaller on
 FEW_PAGES = 3  # fewer may well have been merged
 
 
-def note_change(db: Connection, page: Row, notice: str) -> None:
+def note_change(db: Connection, page: Row, notice: str, shrunk: bool) -> None:
     """`page` is a kept page's row of `watched`, and `notice` a hash of what stands in its place now."""
-    values = (page["key"], host_of(page["url"]), notice, page["digest"], page["etag"], page["last_modified"])
-    query = "INSERT OR IGNORE INTO revisits VALUES (?, ?, ?, ?, ?, ?, (SELECT value FROM notes WHERE name = ?), 0)"
+    values = (page["key"], host_of(page["url"]), notice, shrunk, page["digest"], page["etag"], page["last_modified"])
+    query = "INSERT OR IGNORE INTO revisits VALUES (?, ?, ?, ?, ?, ?, ?, (SELECT value FROM notes WHERE name = ?), 0)"
     db.execute(query, (*values, f"sketch/{page['url']}"))
 
 
@@ -26,8 +26,14 @@ def hold_good_versions(db: Connection, run: int, last_fetch: int, placeholders: 
     """Undoes those changes of recrawl number `run`, whose fetches follow `last_fetch`. Doing it twice does no harm."""
     query = "SELECT host, count(DISTINCT key) FROM fetches WHERE id > ? AND key IN (SELECT key FROM watched) GROUP BY 1"
     visited = Counter(dict(db.execute(query, (last_fetch,))))
-    for host, notice, pages in db.execute("SELECT host, notice, count(*) FROM revisits GROUP BY 1, 2").fetchall():
-        if notice in placeholders or pages >= min(MANY_PAGES, max(FEW_PAGES, LARGE_SHARE * visited[host])):
+    query = "SELECT url FROM watched WHERE kept OR key IN (SELECT key FROM revisits)"
+    kept = Counter(host_of(url) for (url,) in db.execute(query))
+    changes = db.execute("SELECT host, notice, count(*), min(shrunk) FROM revisits GROUP BY 1, 2").fetchall()
+    for host, notice, pages, shrunk in changes:
+        is_many = pages >= min(MANY_PAGES, max(FEW_PAGES, LARGE_SHARE * visited[host]))
+        # A recrawl that was cut short may have seen too little of the site to tell.
+        is_undecided = shrunk and pages == visited[host] < kept[host]
+        if is_many or is_undecided or notice in placeholders:
             db.execute("UPDATE revisits SET held = 1 WHERE host = ? AND notice = ?", (host, notice))
     held = "key IN (SELECT key FROM revisits WHERE held)"
     db.execute(
