@@ -155,15 +155,22 @@ def _cookies_for(login: Login, path: Path) -> list[Cookie]:
     return current
 
 
+def _cookie(domain: str, path: str, secure: object, expires: Any, name: str, value: str) -> Cookie:
+    if not (name + value).isprintable():
+        raise ValueError
+    seconds = float(expires)
+    return Cookie(domain.strip(), path.strip(), bool(secure), seconds if 0 < seconds < 1e18 else 0, name.strip(), value)
+
+
 def _netscape_cookies(text: str, path: Path) -> Iterator[Cookie]:
     for number, line in enumerate(text.splitlines(), 1):
         line = line.strip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
         try:  # Editors turn tabs into spaces.
-            domain, wide, where, secure, expires, name, *value = line.split(None, 6)
+            domain, wide, where, secure, expires, name, *value = line.split("\t" if "\t" in line else None, 6)
             domain = "." * (wide.upper() == "TRUE") + domain.lstrip(".").lower()
-            yield Cookie(domain, where, secure.upper() == "TRUE", float(expires), name, "".join(value))
+            yield _cookie(domain, where, secure.upper() == "TRUE", expires, name, "".join(value))
         except ValueError:
             raise Mistake(f"{path}, line {number}: that is no line of a cookies.txt; export the file again") from None
 
@@ -174,9 +181,7 @@ def _json_cookies(text: str, path: Path) -> Iterator[Cookie]:
         data = json.loads(text)
         for each in data["cookies"] if isinstance(data, dict) else data:
             domain = "." * (each.get("hostOnly") is False and each["domain"][0] != ".") + each["domain"].lower()
-            expires = max(float(each.get("expirationDate") or each.get("expires") or 0), 0)
-            yield Cookie(
-                domain, each.get("path") or "/", bool(each.get("secure")), expires, each["name"], each["value"]
-            )
+            expires = each.get("expirationDate") or each.get("expires") or 0
+            yield _cookie(domain, each.get("path") or "/", each.get("secure"), expires, each["name"], each["value"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Mistake(f"the cookie file {path} is no JSON list of cookies with a domain, name and value") from None

@@ -170,6 +170,7 @@ def is_social_action(url: str) -> bool:
     return _SOCIAL_ACTION.match(url) is not None
 
 
+_SEARCHED = 2048  # A longer URL is never fetched, and searching all of it could take minutes.
 _LOG_OUT = (
     r"(?:user[_-]?|do[_-]?)?(?:(?:log|sign)[_-]?(?:out|off)|abmelden|ausloggen|deconnexion|cerrar[_-]sesion|uitloggen)"
 )
@@ -184,26 +185,28 @@ _LOGOUT_ANCHOR = re.compile(
 _LOGIN_URL = re.compile(
     r"(?i)(?<![a-z])(?:(?:user)?log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|authorize|idp)(?![a-z])"
 )
-_ARTICLE = re.compile(r"(?i)^[^?]*/(?:docs?|guides?|help|manual|reference|blog|tags?|wiki)/[^:?]+$|\.(?:html?|pdf)$")
+_ARTICLE = re.compile(r"(?i)^[^?]*/(?:docs?|guides?|help|manual|reference|blog|tags?|wiki)/[^:?]+$")
 
 
 def is_login(url: str) -> bool:
     """Whether it looks like the address of a login form."""
-    return _LOGIN_URL.search(url.partition("?")[0]) is not None
+    return bool(_LOGIN_URL.search(url.partition("?")[0])) and not _ARTICLE.search(url[:_SEARCHED])
 
 
 def is_logout(url: str, anchor: str = "") -> bool:
     """Whether following this link would end a session. A page that is only about logging out does not count."""
-    rest = url[url.index("/", 8) :]
-    return bool(_LOGOUT_URL.search(rest) or _LOGOUT_ANCHOR.fullmatch(anchor)) and not _ARTICLE.search(rest)
+    rest = url[url.index("/", 8) :][:_SEARCHED]
+    if not (_LOGOUT_URL.search(rest) or _LOGOUT_ANCHOR.fullmatch(anchor)):
+        return False
+    return not (_ARTICLE.search(rest) or rest.endswith((".html", ".htm", ".pdf")))
 
 
 _EXTENSIONS = {
     "image": "apng avif bmp eps gif heic ico jfif jpe jpeg jpg png psd svg svgz tif tiff webp xbm xpm",
     "audio": "aac aif aiff flac m4a mid midi mp3 oga ogg opus ra ram wav wma",
     "video": "3gp asf avi flv m3u8 m4v mkv mov mp4 mpeg mpg ogv qt rm webm wmv",
-    "other": "7z apk bin bz2 cab class css deb dll dmg doc dvi eot epub exe gz img iso jar msi odp ods odt otf"
-    " pps ppt pptx ps rar rpm rtf swf tar tgz torrent ttf wasm whl woff woff2 xz z zip zst",
+    "other": "7z apk bin bz2 cab class css deb dll dmg doc dvi eot epub exe gz img iso jar msi otf"
+    " pps ppt ps rar rpm rtf swf tar tgz torrent ttf wasm whl woff woff2 xz z zst",
 }
 _MEDIA_KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for extension in extensions.split()}
 

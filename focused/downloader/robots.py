@@ -11,7 +11,7 @@ from focused.documents.permissions import Permissions, from_preferences, merge, 
 MAX_BYTES = 512 * 1024  # The rest is not read. The RFC asks for at least 500 KiB.
 LONGEST_CRAWL_DELAY = 24 * 3600.0
 
-_LINE = re.compile(r"(?m)^[ \t]*([A-Za-z][A-Za-z -]*?)[ \t]*:[ \t]*([^#\n]*)")
+_LINE = re.compile(r"(?m)^[ \t]*([A-Za-z-]++)[ \t]*+:[ \t]*([^#\n]*)")
 _AGENT = re.compile(r"(?im)^[ \t]*user-agent[ \t]*:[ \t]*([a-z_-][\w-]*)[^\r\n]*")
 _US = "us"  # Our groups are renamed to this before Protego reads them.
 _SIGNALS = ("content-signal", "content-usage")

@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from focused.core.reasons import Reason, Refused
 from focused.documents.listings import is_listing
 from focused.documents.reading import is_quick, read, reading_options
 from focused.middlewares.base import Middleware, fetch_of, redirect
@@ -28,7 +29,12 @@ class DocumentMiddleware(Middleware):
             fetch.document = read(*arguments)
         else:
             fetch.document = await asyncio.get_running_loop().run_in_executor(self._threads, read, *arguments)
-        self.crawl.check_wall(fetch.document)
+        try:
+            self.crawl.check_wall(fetch.document)
+        except Refused as refused:
+            if refused.reason is Reason.LOGIN_WALL and "login_refused" in request.meta:
+                fetch.reply = fetch.document = None  # The session has ended. With no reply, a resume asks again.
+            raise
         target = fetch.document.redirect
         if target and target.partition("#")[0] != fetch.entry.url.partition("#")[0] and self.may_redirect(fetch.entry):
             fetch.document = None

@@ -42,11 +42,10 @@ class Session:
 
     def secrets(self) -> re.Pattern[bytes] | None:
         login = self.login
-        words = [login.password]
-        for name, value in login.headers.items():
-            words += [] if name.startswith(_PUBLIC_HEADERS) else [value, *re.split(r"[ ;=]+", value)]
-        words = [word for word in words if len(word) >= SHORTEST_SECRET]
-        words += (value for cookie in self.jar if len(value := cookie.value or "") >= SHORTEST_COOKIE)
+        values = [value for name, value in login.headers.items() if not name.startswith(_PUBLIC_HEADERS)]
+        words = [word for value in values for word in re.split(r"[ ;=]+", value) if _is_token(word, SHORTEST_SECRET)]
+        words += (value for cookie in self.jar if _is_token(value := cookie.value or "", SHORTEST_COOKIE))
+        words += [login.password] if len(login.password) >= SHORTEST_SECRET else []
         forms = sorted({form for word in words for form in (word, quote(word, safe=""))}, key=len, reverse=True)
         return re.compile(b"|".join(re.escape(form.encode()) for form in forms)) if forms else None
 
@@ -96,8 +95,8 @@ class LoginMiddleware(Middleware):
             request.meta["blank"] = lambda data: secrets.sub(lambda secret: b"0" * len(secret[0]), data)
             for name, values in list(response.headers.items()):
                 response.headers.setlist(name, list(map(request.meta["blank"], values)))
-        if (fetch := fetch_of(request)) and _asks_for_login(fetch, response):
-            request.meta["login_refused"] = True
+        if fetch := fetch_of(request):
+            request.meta["login_refused"] = _asks_for_login(fetch, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -143,6 +142,11 @@ class BlankingMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         blank = request.meta.pop("blank", None)
         return response.replace(body=blank(response.body)) if blank else response
+
+
+def _is_token(value: str, shortest: int) -> bool:
+    """Headers and cookies also hold words and addresses, which a page may well contain for reasons of its own."""
+    return len(value) >= shortest and not re.fullmatch(r"[A-Z]?[a-z]{1,15}|(?:/|%2F|https?[:%]).*", value)
 
 
 def _asks_for_login(fetch: Fetch, response: Response) -> bool:

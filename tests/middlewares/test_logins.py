@@ -79,7 +79,8 @@ def test_a_seeds_password_is_used_and_an_ended_session_is_said_once_and_resumed(
             allowed[0] -= 1
             if request.headers["Authorization"] == f"Basic {BASIC}" and allowed[0] >= 0:
                 return page(*(f"/{n}" for n in range(14)))
-            return reply(302, Location=f"/account/login?next={url}") if allowed[0] % 2 else reply(401)
+            form = reply(200, "<title>Sign in</title><form><input type=password></form>")
+            return (form, reply(401), reply(302, Location=f"/account/login?next={url}"))[allowed[0] % 3]
 
         return answer
 

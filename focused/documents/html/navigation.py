@@ -6,6 +6,7 @@ rendering.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -21,7 +22,7 @@ STUB_TEXT = 300  # A page with fewer characters than this, and few links, may ex
 STUB_LINKS = 3
 LONGEST_REFRESH = 15  # A page that waits more seconds than this before it leaves is meant to be read.
 
-_LITERAL = r"""\s*(?P<quote>["'`])(?P<url>(?:(?!(?P=quote))[^\s<>{}]){1,2000})(?P=quote)(?!\s*[+.])"""
+_LITERAL = r"""\s*(?P<quote>["'`])(?P<url>[^\s<>{}"'`]{1,2000}+)(?P=quote)(?!\s*[+.])"""
 _GOES_TO = re.compile(rf"(?<![\w-])location(?:(?:\.href)?\s*=|\.(?:replace|assign)\s*\(){_LITERAL}")
 _OPENS = re.compile(rf"(?<![\w.])(?:window\.)?open\s*\({_LITERAL}")
 _NAVIGATING_CALL = re.compile(rf"(?i)(?:open|popup|window|go_?to|navigate|jump|redirect)\w{{0,20}}\s*\({_LITERAL}")
@@ -72,8 +73,9 @@ def _departures(tree: LexborHTMLParser, is_stub: bool) -> Iterator[tuple[str, bo
     # On a page with content, such code is about log-ins, time-outs and mobile editions.
     for node in tree.css("script:not([src]), body[onload]")[:20] if is_stub else ():
         code = _COMMENT.sub("", ((node.text() if node.tag == "script" else node.attrs.get("onload")) or "")[:20_000])
-        for match in _GOES_TO.finditer(code):
-            yield match["url"].replace("\\/", "/"), not _CONDITION.search(code)
+        is_certain = "location" in code and not _CONDITION.search(code)
+        for match in islice(_GOES_TO.finditer(code), 20):
+            yield match["url"].replace("\\/", "/"), is_certain
 
 
 def _related(document: Document, tree: LexborHTMLParser, base: Base) -> Iterator[Link]:
