@@ -117,7 +117,7 @@ class Frontier(Protocol):
         """
 
     def prune(self, keep: int) -> None:
-        """Forget all but the best waiting links."""
+        """Forget all but the best waiting links. A large frontier does a part in each call, so that none is slow."""
 
     def count_kept(self, change: int) -> None:
         """For pages that join or leave the corpus after their lease was settled."""

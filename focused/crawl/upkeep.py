@@ -20,7 +20,7 @@ PRUNED_TO = 0.9  # of FOCUSED_MAX_WAITING
 class Upkeep:
     def __init__(self, parts: Parts, run: Run, commit: Callable[[], None], wake: Callable[[], None]) -> None:
         self.parts, self.run, self.commit, self.wake = parts, run, commit, wake
-        self._marks_size = 0
+        self._marks_size, self._pruning = 0, False
         self._clock = time.time() - time.monotonic()
 
     async def repeat(self) -> None:
@@ -40,7 +40,8 @@ class Upkeep:
         self._watch_disk()
         self._watch_clock()
         frontier.revive()
-        if frontier.tally().waiting > most:
+        self._pruning = frontier.tally().waiting > (int(most * PRUNED_TO) if self._pruning else most)
+        if self._pruning:
             frontier.prune(int(most * PRUNED_TO))
         await self._take_marks()
 

@@ -5,6 +5,7 @@ hot part in memory; nothing here grows with the crawl.
 """
 
 import heapq
+import json
 import math
 import sqlite3
 import time
@@ -29,6 +30,7 @@ _BETTER_PATH = """(depth, parent, anchor) = (SELECT iif(better, ?5, depth), iif(
     iif(better, ?7, anchor) FROM (SELECT ?5 < depth OR (?5 = depth AND ?4 > score) AS better))"""
 _STATES = {Fate.DONE: "done", Fate.AGAIN: "waiting", Fate.LATER: "later", Fate.MOVED: "moved"}
 _BATCH = 500  # keys in one query
+_PRUNED_AT_ONCE, _SAMPLE = 100_000, 10_000  # links
 
 
 def _row(entry: Entry) -> tuple[Any, ...]:
@@ -50,6 +52,7 @@ class SqliteFrontier:
     def __init__(self, db: sqlite3.Connection, rules: Rules, clock: Callable[[], float] = time.time) -> None:
         self.db, self.rules, self.clock = db, rules, clock
         self.hosts = Hosts(db, rules)
+        self._pruned_to, self._cut_off = 0, (0.0, 0)
         self.hosts.free_all()
         self._queue_again("state = 'leased'")
 
@@ -137,14 +140,19 @@ class SqliteFrontier:
         self.hosts.reopen(now, everything)
 
     def prune(self, keep: int) -> None:
-        hosts = Counter(
-            host
-            for (host,) in self.db.execute(
-                """DELETE FROM links WHERE id IN
-                   (SELECT id FROM links WHERE state = 'waiting' ORDER BY score, id DESC LIMIT ?) RETURNING host""",
-                (max(self.tally().waiting - keep, 0),),
-            )
-        )
+        if (waiting := self.tally().waiting) <= keep:
+            return
+        if waiting <= _PRUNED_AT_ONCE:
+            worst, values = "ORDER BY score, id DESC LIMIT ?", list[float]([waiting - keep])
+        else:  # sorting them all would stop the crawl for seconds, so each call goes through one range of ids
+            [(last,)] = self.db.execute("SELECT max(id) FROM links")
+            if not 0 < self._pruned_to < last:
+                self._pruned_to, self._cut_off = 0, self._quantile(1 - keep / waiting, last)
+            worst = "AND id > ? AND id <= ? AND (score, -id) <= (?, ?) LIMIT ?"
+            values = [self._pruned_to, self._pruned_to + _PRUNED_AT_ONCE, *self._cut_off, waiting - keep]
+            self._pruned_to += _PRUNED_AT_ONCE
+        query = f"DELETE FROM links WHERE id IN (SELECT id FROM links WHERE state = 'waiting' {worst}) RETURNING host"
+        hosts = Counter(host for (host,) in self.db.execute(query, values))
         self.db.execute("UPDATE tally SET pruned = pruned + ?", (hosts.total(),))
         self.hosts.changed.update(hosts)
 
@@ -181,6 +189,13 @@ class SqliteFrontier:
 
     def close(self) -> None:
         """The store closes the database."""
+
+    def _quantile(self, share: float, last: int) -> tuple[float, int]:
+        """The score and negated id under which about this share of the waiting links lie, by an even sample."""
+        ids = json.dumps(list(range(last, 0, -max(last // _SAMPLE, 1))))
+        query = "SELECT score, -links.id FROM json_each(?) CROSS JOIN links ON links.id = value WHERE state = 'waiting'"
+        sample: list[tuple[float, int]] = sorted(self.db.execute(query, (ids,)))
+        return (sample[min(int(share * len(sample)), len(sample) - 1)]) if sample else (math.inf, 0)
 
     def _read(self, link: int) -> Entry:
         return _entry(self.db.execute(f"SELECT {_ENTRY} FROM links WHERE id = ?", (link,)).fetchone())

@@ -20,6 +20,7 @@ from focused.storage.frontier.redis.notes import Notes
 T = TypeVar("T")
 
 BATCH = 500  # links in one operation
+PRUNED_BATCHES = 20  # in one call
 FIRST_HEADS = 2  # free hosts that are asked for at first: the best is nearly always the one
 MOST_CLAIMS = 5  # lost to other workers in a row, before this one pauses
 POLL = 0.05  # seconds between looks while only another worker's doings can help
@@ -95,8 +96,9 @@ class RedisFrontier:
             pass
 
     def prune(self, keep: int) -> None:
-        while self.connection.ask("prune", keep, BATCH) == BATCH:
-            pass
+        for _ in range(PRUNED_BATCHES):
+            if self.connection.ask("prune", keep, BATCH) < BATCH:
+                return
 
     def count_kept(self, change: int) -> None:
         self.connection.tell("count_kept", change)
