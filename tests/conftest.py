@@ -7,6 +7,11 @@ from tests.support.web import Crawls, Web
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# What `--quick` keeps and leaves out. Paths are the starts of test ids.
+QUICK_CRAWLS = ("tests/crawl/test_order_and_budget.py", "tests/pipelines/")
+SLOW_FIXTURES = {"crawl", "checkout", "redis"}
+SLOW = ("tests/deploy/", "tests/ui/", "tests/storage/workers/")
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -25,3 +30,21 @@ def crawl(web, tmp_path):
     crawls = Crawls(web, tmp_path)
     yield crawls
     crawls.close()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that start other processes or are slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        quick = [item for item in items if is_quick(item)]
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = quick
+
+
+def is_quick(item):
+    """The quick tests run within this process, except for a few whole crawls."""
+    return item.nodeid.startswith(QUICK_CRAWLS) or not (
+        SLOW_FIXTURES & set(item.fixturenames) or item.nodeid.startswith(SLOW)
+    )

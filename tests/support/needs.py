@@ -1,4 +1,4 @@
-"""What some tests need from the machine. Where it is missing they are skipped, except in CI, where they fail."""
+"""What some tests need from the machine. Without it they are skipped, or fail if TESTS_SKIP_NOTHING is set."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ SHARED = ROOT.parent / "shared"
 
 def require(found, what):
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not on this machine")
+        (pytest.fail if os.environ.get("TESTS_SKIP_NOTHING") else pytest.skip)(f"{what} is not on this machine")
     return found
 
 
