@@ -50,6 +50,7 @@ class Scrapyd:
         config = (ROOT / "scrapy.cfg").read_text("utf-8").replace("http://127.0.0.1:6800/", self.url)
         (checkout / "scrapy.cfg").write_text(config, "utf-8")
         command, env = [SCRIPTS / "scrapyd-deploy", *options], os.environ | {"no_proxy": "127.0.0.1"}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # An egg without bytecode would be compiled again by every job.
         done = subprocess.run(command, cwd=checkout, env=env, capture_output=True, text=True, check=False)
         assert '"status": "ok"' in done.stdout, done.stdout + done.stderr
 
