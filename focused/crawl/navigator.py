@@ -22,6 +22,7 @@ from focused.crawl.background import BackgroundTasks
 from focused.crawl.intake import Intake
 from focused.relevance.base import Relevance
 from focused.storage.fetch import Fetch
+from focused.strategies.backoff import Backoff
 from focused.strategies.base import Backlinks, Move, Offer, Page, Rescore, Review, Search, Source, Stop, Strategy
 
 logger = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ T = TypeVar("T")
 Moves = list[tuple[Strategy, list[Move]]]
 
 QUICK_TEXT, QUICK_LINKS = 200_000, 1000  # a lexical page within these costs less than the hop to a thread and back
+BACKED_OFF_LINKS = 10_000  # of a host, that are parked or brought back at a time
 SAVING_SHARE = 0.02  # of the time, at most, goes into saving what was learnt
 
 
@@ -44,7 +46,9 @@ class Navigator:
         self.stop: str | None = None
         self._thread = ThreadPoolExecutor(1, "navigator")
         self._save_after = 0.0
-        self._learners: dict[str, Relevance | Strategy] = {f"relevance/{relevance.name}": relevance}
+        self._backoff = Backoff()
+        self._learners: dict[str, Relevance | Strategy | Backoff] = {f"relevance/{relevance.name}": relevance}
+        self._learners["backoff"] = self._backoff
         self._learners |= {note_name(type(each), relevance.name): each for each in strategies}
         for name, learner in self._learners.items():
             if (state := self.frontier.load(name)) is not None:
@@ -55,6 +59,7 @@ class Navigator:
         entry, document = fetch.entry, fetch.document
         assert document
         async with self.lock:
+            self._back_off(entry.url, None)
             screened = self.intake.screen([] if document.nofollow else document.links, entry.url, entry.depth + 1)
 
             def score() -> Moves:
@@ -79,6 +84,8 @@ class Navigator:
             await self._carry_out(moves, parent, depth, {link.url for link in links})
 
     async def miss(self, entry: Entry, reason: Reason) -> None:
+        async with self.lock:
+            self._back_off(entry.url, reason)
         await self._broadcast(lambda strategy: strategy.miss(entry, reason))
 
     async def idle(self) -> None:
@@ -98,7 +105,7 @@ class Navigator:
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
 
-    def _save(self, name: str, learner: Relevance | Strategy) -> None:
+    def _save(self, name: str, learner: Relevance | Strategy | Backoff) -> None:
         try:
             self.frontier.save(name, learner.state())
         except (TypeError, ValueError, OverflowError) as error:
@@ -118,7 +125,7 @@ class Navigator:
             for move in moves:
                 match move:
                     case Rescore(scores):
-                        self.frontier.rescore({url: _score(score) for url, score in scores.items()})
+                        self.frontier.rescore({url: self._score(url, score) for url, score in scores.items()})
                     case Review(limit, host):
                         answer = await self.in_thread(partial(_review, strategy, self.frontier.best(limit, host)))
                         await self._carry_out([(strategy, answer)], None, 0)
@@ -135,18 +142,28 @@ class Navigator:
             if offer.url not in screened:
                 elsewhere.append(offer._replace(url=canonical(offer.url) or ""))
             else:
-                entry = Entry(offer.url, _score(offer.score), depth, parent, offer.anchor, offer.evidence or {})
+                score = self._score(offer.url, offer.score)
+                entry = Entry(offer.url, score, depth, parent, offer.anchor, offer.evidence or {})
                 (raising if offer.evidence is None else replacing).append(entry)
         if elsewhere:  # not on this page: one that waits keeps its path, and a new one is screened
             waiting = self.frontier.known([offer.url for offer in elsewhere if offer.url]).waiting
             for offer in filter(lambda offer: offer.url, elsewhere):
                 entry = waiting.get(offer.url) or Entry(offer.url, 0, depth, parent, offer.anchor)
-                entry = replace(entry, score=_score(offer.score), evidence=offer.evidence or {})
+                entry = replace(entry, score=self._score(offer.url, offer.score), evidence=offer.evidence or {})
                 (raising if offer.evidence is None else replacing).extend(self.intake.admit([entry]))
         if replacing:
             self.frontier.offer(replacing)
         if raising:
             self.frontier.offer(raising, raise_only=True)
+
+    def _score(self, url: str, value: float) -> float:
+        """A numpy number would be stored as bytes, and NaN not at all."""
+        return self._backoff.adjust(url, float(value) if math.isfinite(value) else 0.0)
+
+    def _back_off(self, url: str, reason: Reason | None) -> None:
+        for host in self._backoff.observe(url, reason):
+            entries = self.frontier.best(BACKED_OFF_LINKS, host)
+            self.frontier.rescore({entry.url: self._score(entry.url, entry.score) for entry in entries})
 
     async def _ask(self, strategy: Strategy, move: Search | Backlinks) -> None:
         await self.discover(await self.tasks.answer(move), move, None, strategy)
@@ -155,11 +172,6 @@ class Navigator:
 def note_name(strategy: type[Strategy], relevance_name: str) -> str:
     """What a strategy has learnt holds only for the same version of it and the same kind of vectors."""
     return f"strategy/{strategy.__name__}/{strategy.version}/{relevance_name}"
-
-
-def _score(value: float) -> float:
-    """A numpy number would be stored as bytes, and NaN not at all."""
-    return float(value) if math.isfinite(value) else 0.0
 
 
 def _review(strategy: Strategy, entries: list[Entry]) -> list[Move]:
