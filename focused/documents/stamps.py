@@ -13,14 +13,15 @@ _FILLER = r"(?:this|the|our|page|site|website|document|was|were|is|are|has|have|
 # A sentence that begins like this is a stamp.
 _STAMP = re.compile(
     rf"\W*(?:{_FILLER}\W+){{0,5}}(?:updated?|modified|edited|revised|reviewed|changed|generated|rendered|cached|built"
-    r"|created|printed|retrieved|accessed|refreshed|as of|today|current (?:date|time)|(?:server|local) time|stand\b"
+    r"|copyright|created|printed|retrieved|accessed|refreshed|as of|today|current (?:date|time)|(?:server|local) time|stand\b"
     r"|(?:zuletzt|letzte) \w+|aktualisiert|(?:dernière )?mise? à jour|(?:última )?a[ck]?tuali[zs]a|aggiornat"
     r"|ultim\w (?:aggiornamento|modifica)|laatst \w+|bijgewerkt|обновлен|последнее обновление|最[后後終]更新|更新"
     r"|সর্বশেষ|হালনাগাদ)"
 )
-_ONLY_FILLER = re.compile(rf"\W*(?:{_FILLER}\b\W*)*")
+_COUNTER = re.compile(rf"{COUNTER.pattern}|[\d,.]+ (?:reads|readers|guests)|(?:reads|readers|seen by|guests)\W+[\d,.]+")
+_OTHER_WORD = re.compile(rf"\b(?!{_FILLER}\b)[^\W\d]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[A-Z])|(?= [·•] )")
-_REQUEST_ID = re.compile(r"\b(?=[0-9a-f-]*[a-f])[0-9a-f-]{16,}\b")
+_REQUEST_ID = re.compile(r"\b(?=[0-9a-f-]{16})(?=[0-9-]*+[a-f])[0-9a-f-]{16,64}\b")
 _DIGIT = re.compile(r"\d")
 
 
@@ -30,22 +31,24 @@ def without_stamps(text: str) -> str:
         if _DIGIT.search(line):
             at_edge = place < 2 or place >= len(lines) - 2
             lines[place] = "".join(_unstamped(sentence, at_edge) for sentence in _SENTENCE_END.split(line))
-    return "\n".join(filter(str.strip, lines))
+    return "\n".join(line for line in lines if any(map(str.isalnum, line)))
 
 
 def _unstamped(sentence: str, at_edge: bool) -> str:
     if len(sentence) > _LONGEST_STAMP:
         return sentence
     lower = sentence.lower()
-    if _STAMP.match(lower):
+    if _STAMP.match(lower) or lower.lstrip().startswith("©"):
         return COUNTER.sub("", DATE.sub("", lower))
     if CELL in sentence or len(lower.split()) > 10:
         return sentence
     rest, parts = DATE.subn("", lower) if at_edge else (lower, 0)
-    is_clock = parts > 1 and not any(map(str.isalnum, rest))  # a date with its weekday or time, and nothing else
-    if is_clock or _ONLY_FILLER.fullmatch(COUNTER.sub("", lower)):
+    if parts > 1 and not any(map(str.isalnum, rest)):  # a date with its weekday or time, and nothing else
         return ""
-    return sentence
+    # A counter is a label with a number. In a sentence, such as "The park had 1,200 visitors", it is a fact.
+    rest, counters = _COUNTER.subn("", lower)
+    words = _OTHER_WORD.findall(rest)
+    return rest if counters and (len(words) <= 1 or " ago" in lower or (":" in lower and len(words) <= 3)) else sentence
 
 
 def without_ids(text: str) -> str:

@@ -21,7 +21,7 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import host_of, site_of
 from focused.documents.kinds import HTML
 from focused.documents.simhash import fingerprint
-from focused.documents.stamps import without_stamps
+from focused.documents.stamps import without_ids, without_stamps
 from focused.storage.fetch import Fetch
 
 LABEL = 60  # characters; on a line this short, such as a heading or a cell, every word counts as a name
@@ -40,7 +40,7 @@ class Sketch(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, simhash: int) -> Self:
-        text, names = without_stamps(document.text), set[str]()
+        text, names = without_ids(without_stamps(document.text)), set[str]()
         for line in text.split("\n"):
             words = _WORD.findall(line)
             names.update(words if len(line) <= LABEL else filter(str.istitle, words))

@@ -14,7 +14,7 @@ from focused.core.urls import host_of, key_of, site_of
 from focused.storage.frontier.policy import Head
 
 
-class Link(NamedTuple):
+class StoredLink(NamedTuple):
     state: str
     relevance: float | None
     entry: Entry | None  # None once it is done or moved
@@ -46,10 +46,10 @@ def entry_of(fields: Sequence[Any]) -> Entry:
     return Entry(url.decode(), float(score), depth, parent, anchor.decode(), unpack(evidence) or {}, *rest)
 
 
-def link_of(packed: bytes) -> Link:
+def link_of(packed: bytes) -> StoredLink:
     fields = msgpack.unpackb(packed, raw=True)
     relevance = None if fields[2] is False else float(fields[2])
-    return Link(fields[0].decode(), relevance, entry_of(fields) if fields[3:] else None)
+    return StoredLink(fields[0].decode(), relevance, entry_of(fields) if fields[3:] else None)
 
 
 def ranked_head(fields: Mapping[bytes, Any]) -> tuple[float, bytes, Head]:

@@ -15,7 +15,7 @@ from focused.core.reasons import Reason
 from focused.storage.frontier.policy import ASKED_BY_HOST, Head, choose, has_room
 from focused.storage.frontier.redis.codec import entry_of, key_bytes, link_of, outcome_fields, ranked_head, row_of
 from focused.storage.frontier.redis.connection import Connection, RedisGone
-from focused.storage.frontier.redis.notes import Notes
+from focused.storage.frontier.redis.notes import SharedNotes
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def _batches(items: Iterable[T]) -> Iterator[list[T]]:
 class RedisFrontier:
     def __init__(self, connection: Connection, db: sqlite3.Connection, rules: Rules, newcomer: bool = False) -> None:
         """`db` is the worker's own. A `newcomer` joins workers that are under way: for them, this is no resume."""
-        self.connection, self.rules, self.notes = connection, rules, Notes(connection, db)
+        self.connection, self.rules, self.notes = connection, rules, SharedNotes(connection, db)
         connection.header["rules"] = asdict(rules)
         self._newcomer = newcomer
         self._tokens = count(secrets.randbits(62))  # unlike those of this worker's earlier runs

@@ -13,7 +13,7 @@ LEARNT_ALONE = ("relevance/", "strategy/", "traps", "placeholders", "marks")
 PUBLISHED_EVERY = 30.0  # seconds
 
 
-class Notes:
+class SharedNotes:
     """What a worker learns alone is in its own folder. It publishes a copy now and then, for newcomers to start on."""
 
     def __init__(self, connection: Connection, db: sqlite3.Connection) -> None:
