@@ -35,7 +35,7 @@ _CRAWL = re.compile(r"CC-MAIN-[\d-]{4,20}")
 _BLOCK = re.compile(rb"(\S+) \d+\t(cdx-\d+\.gz)\t(\d{1,15})\t(\d{1,9})\t\d+")
 
 
-class Block(NamedTuple):
+class IndexBlock(NamedTuple):
     first_key: bytes
     file: str
     offset: int
@@ -70,7 +70,7 @@ class CdxIndex:
             raise ProviderError("sent something other than its list of crawls")
         return name
 
-    def blocks(self, domain: str) -> list[tuple[Block, bytes]]:
+    def blocks(self, domain: str) -> list[tuple[IndexBlock, bytes]]:
         """The blocks that may hold the domain's URLs, each with the first key of the block after it."""
         low, high = key_range(domain)
         first, last = 0, (self._read("cluster.idx", 0, CHUNK)[1] - 1) // CHUNK
@@ -84,10 +84,10 @@ class CdxIndex:
             if block.first_key >= high:
                 break
         else:
-            blocks.append(Block(b"\xff", "", 0, 0))
+            blocks.append(IndexBlock(b"\xff", "", 0, 0))
         return [(block, after.first_key) for block, after in pairwise(blocks) if after.first_key >= low]
 
-    def captures(self, block: Block, domain: str) -> Iterator[tuple[str, Any]]:
+    def captures(self, block: IndexBlock, domain: str) -> Iterator[tuple[str, Any]]:
         """The key and the record of each page that was fetched from the domain, in one block."""
         low, high = key_range(domain)
         packed = self._read(block.file, block.offset, block.length)[0]
@@ -105,10 +105,10 @@ class CdxIndex:
                     if dig(record, "status") == "200" and "/robotstxt/" not in str(dig(record, "filename")):
                         yield key.decode(), record
 
-    def is_cached(self, block: Block) -> bool:
+    def is_cached(self, block: IndexBlock) -> bool:
         return self._path(block.file, block.offset, block.length).exists()
 
-    def _blocks_from(self, offset: int) -> Iterator[Block]:
+    def _blocks_from(self, offset: int) -> Iterator[IndexBlock]:
         rest, is_cut = b"", offset > 0
         for step in count():
             chunk, size = self._read("cluster.idx", offset, min(2**step, MAX_CHUNKS) * CHUNK)
@@ -117,7 +117,7 @@ class CdxIndex:
             for line in filter(None, lines[is_cut:]):
                 if not (parts := _BLOCK.fullmatch(line)):
                     raise ProviderError("sent an index in an unknown format", PERMANENT)
-                yield Block(parts[1], parts[2].decode(), int(parts[3]), int(parts[4]))
+                yield IndexBlock(parts[1], parts[2].decode(), int(parts[3]), int(parts[4]))
             is_cut = False
             if offset >= size:
                 return

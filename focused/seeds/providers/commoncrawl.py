@@ -12,7 +12,7 @@ from focused.core.urls import is_public_suffix, origin_of
 from focused.core.words import url_words
 from focused.documents.countries.domains import domain_of_country
 from focused.seeds.providers.base import Audience, ProviderError, SearchResult, dig, url_of, without_credentials
-from focused.seeds.providers.cdx import GAP, Block, CapReached, CdxIndex
+from focused.seeds.providers.cdx import GAP, CapReached, CdxIndex, IndexBlock
 from focused.seeds.providers.client import ApiClient
 
 STEM = 6  # letters of a term's word that are looked for in a URL
@@ -43,7 +43,7 @@ def _pattern(word: str) -> str:
 
 
 @dataclass(slots=True)
-class Listing:
+class IndexEntry:
     """A host or a page, with the evidence in its URLs."""
 
     url: str
@@ -72,20 +72,20 @@ class CommonCrawl:
             raise ProviderError("lists the sites of a country or a domain, and none was given", cooldown=0)
         matcher, by_host = UrlMatcher(terms), "." not in domain or is_public_suffix(domain)
         blocks, done = self._blocks(domain, matcher, by_host), 0
-        listings: dict[str, Listing] = {}
+        entries: dict[str, IndexEntry] = {}
         try:
             for block in blocks:
                 for key, record in self._index.captures(block, domain):
-                    _count(listings, key, dig(record, "url"), matcher, by_host)
+                    _count(entries, key, dig(record, "url"), matcher, by_host)
                 done += 1
         except ProviderError as error:
             more = ", and another run goes on from there" if isinstance(error, CapReached) else ""
             stopped = ProviderError(f"{error} after {done:,} of {len(blocks):,} index blocks{more}", error.cooldown)
-            stopped.partial = _best(listings, limit)
+            stopped.partial = _best(entries, limit)
             raise stopped from None
-        yield from _best(listings, limit)
+        yield from _best(entries, limit)
 
-    def _blocks(self, domain: str, matcher: UrlMatcher, by_host: bool) -> list[Block]:
+    def _blocks(self, domain: str, matcher: UrlMatcher, by_host: bool) -> list[IndexBlock]:
         """In the order of reading: cached, then named like the topic, then spread evenly in case the cap is reached."""
         # A block that lies within one host adds no host to the list.
         blocks = [b for b, after in self._index.blocks(domain) if not by_host or _host(b.first_key) != _host(after)]
@@ -107,22 +107,22 @@ def _host(key: bytes) -> bytes:
     return key.partition(b")")[0]
 
 
-def _count(listings: dict[str, Listing], key: str, address: object, matcher: UrlMatcher, by_host: bool) -> None:
+def _count(entries: dict[str, IndexEntry], key: str, address: object, matcher: UrlMatcher, by_host: bool) -> None:
     host, _, path = key.partition(")")
     terms, name = matcher.terms_in(path), host if by_host else key
-    if not (listing := listings.get(name)):
+    if not (entry := entries.get(name)):
         if not (url := url_of(address)):
             return
-        listing = listings[name] = (
-            Listing(f"{origin_of(url)}/", matcher.terms_in(host)) if by_host else Listing(url, terms)
+        entry = entries[name] = (
+            IndexEntry(f"{origin_of(url)}/", matcher.terms_in(host)) if by_host else IndexEntry(url, terms)
         )
     if by_host:
-        listing.pages += 1
-        listing.matching += bool(terms)
-        if terms and len(listing.samples) < SAMPLE_PAGES and (url := url_of(address)):
-            listing.samples.append(url_words(url))
+        entry.pages += 1
+        entry.matching += bool(terms)
+        if terms and len(entry.samples) < SAMPLE_PAGES and (url := url_of(address)):
+            entry.samples.append(url_words(url))
 
 
-def _best(listings: dict[str, Listing], limit: int) -> list[SearchResult]:
-    best = sorted(listings.values(), key=Listing.rank)[:limit]
+def _best(entries: dict[str, IndexEntry], limit: int) -> list[SearchResult]:
+    best = sorted(entries.values(), key=IndexEntry.rank)[:limit]
     return [SearchResult(each.url, ", ".join(each.terms), "; ".join(each.samples)) for each in best]
