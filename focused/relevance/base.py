@@ -12,6 +12,13 @@ from focused.core.document import Document
 Vectors = NDArray[np.float32]
 
 
+def unit(vectors: Vectors) -> Vectors:
+    """Scale each row to length 1. Rows of zeros stay zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    scaled: Vectors = vectors / np.maximum(lengths, 1e-12)[..., None]
+    return scaled
+
+
 @dataclass(slots=True)
 class Judgement:
     relevance: float  # 0 to 1, calibrated to the topic

@@ -9,6 +9,7 @@ from safetensors.numpy import save
 
 from focused.core.errors import Failure
 from focused.relevance.encoders import multilingual
+from focused.relevance.encoders.encoder import load_encoder
 from focused.relevance.encoders.hub import NotDownloaded
 from tests.support.encoder import empty_caches
 from tests.support.needs import require
@@ -72,17 +73,17 @@ def hub(tmp_path, monkeypatch):
 
 
 def test_the_converted_model_computes_what_bert_does(hub):
-    found = multilingual.load().pool([[0, 2, 3, 4, 1], [0, 4, 1]])
+    found = load_encoder("multilingual").pool([[0, 2, 3, 4, 1], [0, 4, 1]])
     exact = [exact_bert(tiny_weights(), ids) for ids in ([0, 2, 3, 4, 1], [0, 4, 1])]
     assert np.abs(found - exact).mean() < np.abs(exact[0] - exact[1]).mean() / 5
 
 
 def test_it_is_downloaded_once_and_only_when_allowed(hub, tmp_path):
     with pytest.raises(Failure, match="scrapy download model"):
-        multilingual.load(download=False)
-    multilingual.load()
+        load_encoder("multilingual", download=False)
+    load_encoder("multilingual")
     hub.requests.clear()
-    multilingual.load()
+    load_encoder("multilingual")
     assert not hub.file_requests
     assert not list(tmp_path.rglob("*.safetensors"))
 
@@ -90,14 +91,14 @@ def test_it_is_downloaded_once_and_only_when_allowed(hub, tmp_path):
 def test_a_damaged_download_is_not_kept(hub, tmp_path):
     hub.files["model.safetensors"] = b"not the weights"
     with pytest.raises(Failure, match="checksum"):
-        multilingual.load()
+        load_encoder("multilingual")
     assert not list(tmp_path.rglob("model.onnx")) + list(tmp_path.rglob("*.safetensors"))
 
 
 def test_an_english_topic_finds_pages_in_other_languages(web, crawl):
     loaded = None
     with contextlib.suppress(NotDownloaded):  # 480 MB is too much for a test to download.
-        loaded = multilingual.load(download=False)
+        loaded = load_encoder("multilingual", download=False)
     require(loaded, "the multilingual encoder")
     texts = {
         "bank-bn": "ব্যাংক ঋণের সুদের হার কমিয়েছে। আমানত ও বিনিয়োগের ওপর মুনাফা বাড়বে বলে ব্যাংক জানিয়েছে।",

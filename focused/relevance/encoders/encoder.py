@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from focused.core.errors import Failure, Mistake, did_you_mean
@@ -41,7 +40,7 @@ def load_encoder(name: str, download: bool = True) -> Encoder:
     if name == "multilingual":
         from focused.relevance.encoders import multilingual
 
-        return multilingual.load(download)
+        return multilingual.load(cache_folder(), download)
     from focused.relevance.encoders.transformer import Transformer
 
     if name != "english":
@@ -78,13 +77,6 @@ def quick(encoder: Encoder) -> Encoder:
 
 def cache_folder() -> Path:
     return user_cache_path("focused", appauthor=False)
-
-
-def unit(vectors: Vectors) -> Vectors:
-    """Scale each row to length 1. Rows of zeros stay zero."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    scaled: Vectors = vectors / np.maximum(lengths, 1e-12)[..., None]
-    return scaled
 
 
 def _english_folder() -> Path | None:

@@ -11,8 +11,7 @@ import numpy as np
 
 from focused.core.errors import Failure
 from focused.core.files import replacing
-from focused.relevance.base import Vectors
-from focused.relevance.encoders import encoder
+from focused.relevance.base import Vectors, unit
 from focused.relevance.encoders.hub import HubModel, NotDownloaded
 from focused.relevance.encoders.transformer import Transformer
 
@@ -31,9 +30,9 @@ _COMMON_RANK = 200  # the vocabulary is in order of frequency, and the token at 
 _SAMPLE = 400  # tokens whose mean vector is subtracted from every token's
 
 
-def load(download: bool = True) -> Transformer:
+def load(cache: Path, download: bool) -> Transformer:
     """Raises `Failure` if the encoder cannot be had."""
-    folder = encoder.cache_folder() / f"multilingual-v{VERSION}"
+    folder = cache / f"multilingual-v{VERSION}"
     if not (folder / "model.onnx").is_file():
         if not download:
             raise NotDownloaded(
@@ -90,7 +89,7 @@ class TokenSums:
         sums = np.zeros((len(rows), self._transformer.width), np.float32)
         for total, row in zip(sums, rows, strict=True):
             total += np.sum([self._vectors[token] for token in row], axis=0)
-        return encoder.unit(sums)
+        return unit(sums)
 
     @cached_property
     def _mean(self) -> Vectors:

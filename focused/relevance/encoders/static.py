@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from focused.core.files import replacing
-from focused.relevance.base import Vectors
-from focused.relevance.encoders.encoder import unit
+from focused.relevance.base import Vectors, unit
 from focused.relevance.encoders.transformer import Transformer
 
 VERSION = 2  # of the table

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from focused.core.errors import Failure
-from focused.relevance.base import Vectors
-from focused.relevance.encoders.encoder import unit
+from focused.relevance.base import Vectors, unit
 
 MAX_TOKENS = 128  # of a text; the rest is not read
 BATCH_TOKENS = 768

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from focused.core.words import Chunks, stems
-from focused.relevance.base import Vectors
-from focused.relevance.encoders.encoder import unit
+from focused.relevance.base import Vectors, unit
 from focused.relevance.scoring.passages import Passages
 from focused.relevance.topics.topic import Topic
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from focused.relevance.base import Vectors
+from focused.relevance.base import Vectors, unit
 from focused.relevance.encoders.anchors import Anchors
-from focused.relevance.encoders.encoder import Encoder, quick, unit
+from focused.relevance.encoders.encoder import Encoder, quick
 from focused.relevance.scoring.lexical import LexicalSpace
 from focused.relevance.scoring.passages import Passages
 from focused.relevance.topics.topic import Topic
