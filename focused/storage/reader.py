@@ -156,7 +156,7 @@ class CrawlFolder:
         return row
 
     def _reply(self, row: sqlite3.Row) -> Reply | None:
-        if not (path := self._file(row["warc"])).exists():
+        if not (path := self.file(row["warc"])).exists():
             return None
         try:
             return read_reply(path, row["warc_offset"])
@@ -164,7 +164,7 @@ class CrawlFolder:
             _warn_once(f"{path} is damaged, and some pages cannot be read from it; put the original back")
             return None
 
-    def _file(self, name: str) -> Path:
+    def file(self, name: str) -> Path:
         return current_path(self.path, self.db, name)
 
     def _lines(self, name: str) -> Iterator[dict[str, Any]]:
@@ -172,7 +172,7 @@ class CrawlFolder:
             raise Mistake(self.damage[name])
         left = self.committed_length(name)
         if left:
-            with self._file(name).open("rb") as file:
+            with self.file(name).open("rb") as file:
                 for line in file:
                     if (left := left - len(line)) < 0:
                         return

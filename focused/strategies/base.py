@@ -83,13 +83,22 @@ class Listed(NamedTuple):
     url: str
 
 
+class Surfaced(NamedTuple):
+    """Note pages that a query of a search form brought, each with the relevance that it takes from that form."""
+
+    form: int
+    query: str
+    relevances: Mapping[str, float]  # by URL
+    is_record: bool  # otherwise they are pages of results
+
+
 class Stop(NamedTuple):
     """End the crawl."""
 
     why: str
 
 
-Move = Offer | Rescore | Review | Search | Backlinks | Stop
+Move = Offer | Rescore | Review | Search | Backlinks | Surfaced | Stop
 Source = Search | Backlinks | Listed
 
 
