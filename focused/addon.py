@@ -54,9 +54,13 @@ COMPONENTS: dict[str, dict[str, object]] = {
         "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
-    "EXTENSIONS": {"focused.extensions.progress.Progress": 0, "focused.extensions.report.Reporter": 0},
+    "EXTENSIONS": {
+        "focused.extensions.backpressure.Backpressure": 0,
+        "focused.extensions.progress.Progress": 0,
+        "focused.extensions.report.Reporter": 0,
+    },
     "DOWNLOAD_HANDLERS": {
-        **dict.fromkeys(("http", "https"), "focused.downloader.internals.DownloadHandler"),
+        **dict.fromkeys(("http", "https"), "focused.downloader.internals.handler.DownloadHandler"),
         **dict.fromkeys(("file", "ftp", "s3", "data")),
     },
     "FEED_EXPORTERS": {"csv": "focused.pipelines.feeds.CompleteCsvExporter"},

@@ -162,6 +162,8 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     # While better hosts cool, fetch no link that scores under this share of their best.
     patience: float = _number(0.5, 0, 1)
     max_bytes_per_second: int = _number(0, 0)  # 0 is no cap
+    # Beyond this, large downloads wait for the oldest to be stored; 0 is no cap.
+    max_bytes_in_flight: int = _number(128 * 1024 * 1024, 0)
     outage_wait: float = _number(3600.0, 0)  # seconds to wait for the network when all hosts fail
     logins: str = _text()  # a TOML file of passwords, headers and cookie files for your own sites
     render: str = _one_of("never", "auto", "always")  # or auto, for pages that come as an empty shell, or always

@@ -40,7 +40,7 @@ def is_missed_guess(fetch: Fetch) -> bool:
 
 
 @dataclass(slots=True)
-class _Host:
+class _HostListings:
     kept: int = 0
     offered: int = 0
     found: list[Entry] = field(default_factory=list)  # These listings wait until the host is worth them.
@@ -52,12 +52,12 @@ class Listings:
 
     def __init__(self, intake: Intake) -> None:
         self.intake = intake
-        self._hosts: LRUCache[str, _Host] = LRUCache(10_000)
+        self._hosts: LRUCache[str, _HostListings] = LRUCache(10_000)
 
     def observe(self, fetch: Fetch, outcome: Outcome) -> None:
         entry, name = fetch.entry, host_of(fetch.entry.url)
         is_promising = fetch.judgement is not None and (fetch.line is not None or entry.parent is None)
-        host = self._hosts.setdefault(name, _Host()) if is_promising else self._hosts.get(name)
+        host = self._hosts.setdefault(name, _HostListings()) if is_promising else self._hosts.get(name)
         if not host or host.is_listed:
             return
         if is_promising:
@@ -68,13 +68,13 @@ class Listings:
 
     def of_index(self, entry: Entry, listing: Listing) -> list[Entry]:
         entries = [Entry(link.url, entry.score, entry.depth, entry.url, listing=True) for link in listing.links]
-        host = self._hosts.setdefault(host_of(entry.url), _Host())
+        host = self._hosts.setdefault(host_of(entry.url), _HostListings())
         chosen = self._limited(host, entries, LISTINGS_PER_HOST if entry.depth else LISTINGS_PER_SEED)
         if not entry.depth and len(chosen) < len(entries):
             logger.warning("Only %d of the %d sitemaps in %s are read", len(chosen), len(entries), entry.url)
         return chosen
 
-    def _limited(self, host: _Host, entries: list[Entry], limit: int = LISTINGS_PER_HOST) -> list[Entry]:
+    def _limited(self, host: _HostListings, entries: list[Entry], limit: int = LISTINGS_PER_HOST) -> list[Entry]:
         entries = entries[: max(limit - host.offered, 0)]
         host.offered += len(entries)
         return entries

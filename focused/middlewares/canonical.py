@@ -53,7 +53,7 @@ class Rewrite(NamedTuple):
         return f"{origin_of(url)}{path.removeprefix(self.prefix)}{'?' if query else ''}{query}"
 
 
-class _Record:
+class _TrackRecord:
     """How a host's canonical addresses have turned out in this run."""
 
     def __init__(self) -> None:
@@ -78,7 +78,7 @@ class CanonicalMiddleware(Middleware):
         super().__init__(crawler)
         if crawler.spidercls.name == "recrawl":  # A page that is held keeps its address.
             raise NotConfigured
-        self._records: LRUCache[str, _Record] = LRUCache(1000)
+        self._records: LRUCache[str, _TrackRecord] = LRUCache(1000)
         # These are pages that need no request, since they have just come under another address.
         self._held: LRUCache[int, tuple[Reply, Document]] = LRUCache(HELD_BYTES, lambda page: len(page[0].body))
         self.crawl.on_settled.append(self._check)
@@ -146,8 +146,8 @@ class CanonicalMiddleware(Middleware):
             else:
                 frontier.requeue([alias])
 
-    def _record(self, url: str) -> _Record:
-        return self._records.setdefault(host_of(url), _Record())
+    def _record(self, url: str) -> _TrackRecord:
+        return self._records.setdefault(host_of(url), _TrackRecord())
 
 
 def _claim(document: Document) -> str | None:

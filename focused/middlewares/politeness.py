@@ -18,7 +18,7 @@ from focused.middlewares.replies import reply_of
 
 
 @dataclass
-class _Host:
+class _Traffic:
     active: int = 0
     answered_at: float = 0.0
     retry_at: float = 0.0
@@ -32,14 +32,14 @@ class PolitenessMiddleware(Middleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._hosts: LRUCache[str, _Host] = LRUCache(10_000)
-        self._active: dict[Request, _Host] = {}
+        self._hosts: LRUCache[str, _Traffic] = LRUCache(10_000)
+        self._active: dict[Request, _Traffic] = {}
 
     async def process_request(self, request: Request) -> None:
         if "part_of" in request.meta:  # As in a browser, a page's scripts follow it at once.
             return
         name = urlparse_cached(request).netloc.removeprefix("www.")
-        host = self._hosts.get(name) or self._hosts.setdefault(name, _Host())
+        host = self._hosts.get(name) or self._hosts.setdefault(name, _Traffic())
         host.is_shared |= is_own(request)
         if host.is_shared:
             crawl_delay = robots.crawl_delay if (robots := request.meta.get("robots")) else 0.0
@@ -58,7 +58,7 @@ class PolitenessMiddleware(Middleware):
     def process_exception(self, request: Request, exception: Exception) -> None:
         self._release(request)
 
-    async def _wait(self, host: _Host, crawl_delay: float) -> None:
+    async def _wait(self, host: _Traffic, crawl_delay: float) -> None:
         rules = self.crawl.rules
         while True:
             ready_at = max(host.answered_at + max(rules.delay, crawl_delay), host.retry_at)
@@ -70,7 +70,7 @@ class PolitenessMiddleware(Middleware):
             else:
                 return
 
-    def _release(self, request: Request) -> _Host | None:
+    def _release(self, request: Request) -> _Traffic | None:
         if host := self._active.pop(request, None):
             host.active, host.answered_at = host.active - 1, time.monotonic()
             host.answered.set()

@@ -18,6 +18,7 @@ Headers = list[tuple[bytes, bytes]]
 
 _FRAMING_HEADERS = (b"content-length", b"transfer-encoding")  # The body is stored whole and decompressed.
 _SECRET_HEADERS = (b"authorization", b"proxy-authorization", b"cookie")
+_PIECE = 1024 * 1024
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 
 
@@ -59,11 +60,8 @@ class Archive:
         self.number = max(numbers, default=0)
         if numbers and not (files.folder / self.name).exists():  # The user has moved it away.
             self.number += 1
-        for path in files.folder.glob("crawl-[0-9][0-9][0-9][0-9][0-9].warc.gz"):
-            if path.name not in files.lengths:  # It was begun after the last commit.
-                path.unlink()
-            elif path.name == self.name:
-                files.recover(path.name)
+        elif numbers:
+            files.recover(self.name)
 
     @property
     def name(self) -> str:
@@ -81,7 +79,7 @@ class Archive:
         if self.name not in self.files.lengths:
             about = f"software: focused/{__version__}\r\nformat: WARC File Format 1.1\r\n".encode()
             fields = {"Filename": self.name, "Date": timestamp(when)}
-            self.files.append(self.name, _record("warcinfo", fields, "application/warc-fields", about))
+            self.files.append(self.name, b"".join(_record("warcinfo", fields, "application/warc-fields", about)))
         target = (reply.request.url if reply.request else url).partition("#")[0]
         common, identity = {"Target-URI": target, "Date": timestamp(when)}, _new_id()
         fields = {"Record-ID": identity, **common, **({"IP-Address": address} if address else {})}
@@ -90,7 +88,7 @@ class Archive:
         else:
             fields["Payload-Digest"] = f"sha1:{b32encode(sha1(reply.body).digest()).decode()}"
             block = _message(f"HTTP/1.1 {reply.status} {responses.get(reply.status, '')}", reply.headers, reply.body)
-            records = [_record("response", fields, "application/http; msgtype=response", block)]
+            records = [_record("response", fields, "application/http; msgtype=response", *block)]
         if reply.rendered is not None:
             fields = common | {"Refers-To": identity}
             records.append(_record("conversion", fields, "text/html; charset=utf-8", reply.rendered))
@@ -100,8 +98,9 @@ class Archive:
             headers += (pair for pair in request.headers if pair[0].lower() not in _SECRET_HEADERS)
             block = _message(f"{request.method} /{path} HTTP/1.1", headers, request.body or None)
             fields = common | {"Concurrent-To": identity}
-            records.append(_record("request", fields, "application/http; msgtype=request", block))
-        return self.name, self.files.append(self.name, b"".join(records))
+            records.append(_record("request", fields, "application/http; msgtype=request", *block))
+        offsets = [self.files.append(self.name, piece) for record in records for piece in record if piece]
+        return self.name, offsets[0]
 
     def _reference(self, earlier: tuple[str, int] | None) -> dict[str, str]:
         """The fields by which other tools find an earlier record. There are none if its file has been moved away."""
@@ -116,19 +115,22 @@ class Archive:
         return {ours: record.rec_headers[f"WARC-{theirs}"] for ours, theirs in names.items()}
 
 
-def _message(first_line: str, headers: Headers, body: bytes | None) -> bytes:
+def _message(first_line: str, headers: Headers, body: bytes | None) -> tuple[bytes, bytes]:
     lines = [first_line.encode(), *(b"%s: %s" % pair for pair in headers if pair[0].lower() not in _FRAMING_HEADERS)]
     if body is not None:
         lines.append(b"Content-Length: %d" % len(body))
-    return b"\r\n".join([*lines, b"", body or b""])
+    return b"\r\n".join([*lines, b"", b""]), body or b""
 
 
-def _record(kind: str, fields: Mapping[str, str], content_type: str = "", block: bytes = b"") -> bytes:
-    """One gzip member. `fields` are named without their `WARC-`."""
+def _record(kind: str, fields: Mapping[str, str], content_type: str = "", *block: bytes) -> Iterator[bytes]:
+    """One gzip member, in pieces, so that a large body is never copied whole. `fields` are named without their `WARC-`."""
     lines = [f"WARC-{name}: {value}" for name, value in {"Type": kind, "Record-ID": _new_id(), **fields}.items()]
     lines += [f"Content-Type: {content_type}"] if content_type else []
-    head = "\r\n".join(["WARC/1.1", *lines, f"Content-Length: {len(block)}", "", ""])
-    return isal_zlib.compress(b"".join((head.encode(), block, b"\r\n\r\n")), 2, wbits=31)
+    head = "\r\n".join(["WARC/1.1", *lines, f"Content-Length: {sum(map(len, block))}", "", ""])
+    packer = isal_zlib.compressobj(2, wbits=31)
+    for part in map(memoryview, (head.encode(), *block, b"\r\n\r\n")):
+        yield from (packer.compress(part[start : start + _PIECE]) for start in range(0, len(part), _PIECE))
+    yield packer.flush()
 
 
 def _new_id() -> str:

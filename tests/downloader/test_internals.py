@@ -1,12 +1,17 @@
-"""The private names that `focused/downloader/internals.py` relies on. Ruff's SLF rule keeps others out of the rest."""
+"""The private names that `focused/downloader/internals` relies on. Ruff's SLF rule keeps others out of the rest."""
 
 import inspect
+import re
 
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
 from twisted.web.client import HTTPConnectionPool
+
+from focused.downloader.internals.handler import DownloadHandler
+
+HANDLERS = (HTTP11DownloadHandler, DownloadHandler)
 
 
 def test_twisteds_pool_is_as_we_know_it():
@@ -21,9 +26,9 @@ def test_twisteds_pool_is_as_we_know_it():
 
 
 def test_scrapys_handler_is_as_we_know_it():
-    source = inspect.getsource(HTTP11DownloadHandler.download_request)
-    assert "pool=self._pool" in source
-    assert "contextFactory=self._contextFactory" in source
+    """Ours makes the agent in its place, and must pass all that it does."""
+    arguments = [re.findall(r"(?m)^ {12}(\w+)=", inspect.getsource(each.download_request)) for each in HANDLERS]
+    assert arguments[0] == arguments[1] != []
 
 
 def test_scrapys_cookies_use_the_suffix_list_that_we_replace():

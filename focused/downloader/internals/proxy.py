@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from scrapy import Request
 from scrapy.core.downloader.handlers import http11
 from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import HostnameEndpoint, connectProtocol, wrapClientTLS
@@ -70,13 +69,9 @@ class _TunnelAgent(http11._TunnelingAgent):
         return wrapClientTLS(policy.creatorForNetloc(uri.host, uri.port), tunnel)
 
 
-class TlsProxyAgent(http11._ScrapyAgent):
-    def _get_agent(self, request: Request, timeout: float) -> Any:
-        from twisted.internet import reactor
+def tunnel_agent(proxy: str, authorization: bytes | None, policy: Any, pool: Any, timeout: float) -> Any:
+    from twisted.internet import reactor
 
-        proxy = URI.fromBytes(request.meta["proxy"].encode())  # type: ignore[no-untyped-call]
-        settings = (proxy.host.decode(), proxy.port, request.headers.get(b"Proxy-Authorization"))
-        policy, pool = self._contextFactory, self._pool
-        return _TunnelAgent(
-            reactor=reactor, proxyConf=settings, contextFactory=policy, connectTimeout=timeout, pool=pool
-        )
+    address = URI.fromBytes(proxy.encode())  # type: ignore[no-untyped-call]
+    settings = (address.host.decode(), address.port, authorization)
+    return _TunnelAgent(reactor=reactor, proxyConf=settings, contextFactory=policy, connectTimeout=timeout, pool=pool)
