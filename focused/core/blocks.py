@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from operator import is_
+from typing import Any, Literal, NamedTuple
 
 CELL = " | "  # between the cells of a table's row in plain text
 
@@ -77,6 +78,23 @@ class Table:
     rows: list[list[Cell]]  # a row may end early
     header_rows: int = 0  # how many of the first rows are column headings
     caption: str = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A plain row leaves a child process as one string. Pickling a million cells would take a gigabyte."""
+        rows = self.rows
+        neighbours = zip(rows, [[], *rows], [*rows[1:], []], strict=False)
+        return _unpickled, ([_packed(*each) for each in neighbours], self.header_rows, self.caption)
+
+
+def _packed(row: list[Cell], above: list[Cell], below: list[Cell]) -> list[Cell] | str:
+    is_spanned = any(map(is_, row, row[1:])) or any(map(is_, row, above)) or any(map(is_, row, below))
+    texts = [cell.text for cell in row if not (cell.is_header or cell.spans or "\0" in cell.text)]
+    return row if is_spanned or not row or len(texts) < len(row) else "\0".join(texts)
+
+
+def _unpickled(rows: list[list[Cell] | str], header_rows: int, caption: str) -> Table:
+    unpacked = [list(map(Cell, row.split("\0"))) if isinstance(row, str) else row for row in rows]
+    return Table(unpacked, header_rows, caption)
 
 
 Block = Heading | Paragraph | Code | Formula | Figure | Quote | ItemList | Table

@@ -1,17 +1,16 @@
 """What a fetched file says, whatever its format. It is parsed once, and every later stage shares the result."""
 
+import re
 from dataclasses import dataclass, field
 
-import regex
-
-from focused.core.blocks import Block
+from focused.core.blocks import CELL, Block
 from focused.core.reasons import Reason
 
 MAX_LINKS = 100_000  # of one document; later ones are left out
 MAX_ANCHOR = 300  # characters
 CONTEXT = 120  # characters on each side of a link
 
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w[^\s\p{Han}\p{Hiragana}\p{Katakana}]*")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(slots=True)
@@ -88,7 +87,9 @@ class Document:
     @property
     def word_count(self) -> int:
         """As in word processors, each Chinese or Japanese character counts as a word."""
-        return sum(1 for _ in _WORD.finditer(self.text))
+        text = self.text.replace(CELL, " ")
+        spaced, characters = (text, 0) if text.isascii() else _UNSPACED.subn(" ", text)
+        return len(spaced.split()) + characters
 
     @property
     def tdm_reserved(self) -> bool | None:

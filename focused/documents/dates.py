@@ -15,7 +15,8 @@ _WRITTEN = re.compile(
     r"|(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<last>\d{4})(?!\d)"
     rf"|(?<!\d)(?P<day_before>\d\d?)(?:st|nd|rd|th|er|\.)?(?: de| of)?[ -](?P<name_after>{_MONTH})\.?(?:,| de)?[ -]"
     r"(?P<year_after>\d{4})(?!\d)"
-    rf"|\b(?P<name>{_MONTH})\.? (?P<day_after>\d\d?)(?:st|nd|rd|th)?,? ?(?:\d\d:\d\d:\d\d \w+ )?(?P<year_last>\d{{4}})(?!\d)"
+    rf"|\b(?P<name>{_MONTH})\.? (?P<day_after>\d\d?)(?:st|nd|rd|th)?,? ?"
+    r"(?:\d\d:\d\d:\d\d \w+ )?(?P<year_last>\d{4})(?!\d)"
 )
 
 

@@ -1,7 +1,6 @@
 """Helpers for the plain text that every reader writes."""
 
 import re
-from collections.abc import Iterable
 
 from focused.core.blocks import CELL as CELL
 from focused.core.document import CONTEXT, MAX_LINKS, Link
@@ -41,14 +40,6 @@ def subscript(text: str, before: str) -> str:
     if before.isalpha() or not text[0].isdigit():
         return text
     return text.translate(_LOWERED) if _WHOLE_NUMBERS.fullmatch(text) else f"_{text}"
-
-
-def row_of(cells: Iterable[str]) -> str:
-    """A table's row as a line, less its empty cells at the end."""
-    texts = [squeeze(cell) for cell in cells]
-    while texts and not texts[-1]:
-        texts.pop()
-    return CELL.join(texts).strip()
 
 
 def around(text: str, start: int, end: int) -> str:

@@ -1,42 +1,91 @@
-"""Main text against boilerplate, and false walls: `python -m tests.benchmarks.extraction [builtin|trafilatura]`."""
+"""Main text and bylines of labelled pages: `python -m tests.benchmarks.extraction [FOLDS | trafilatura]`.
+
+FOLDS is the folder that `models/main_text/train.py --folds` wrote, and each page is then read with the model that never
+saw its domain. Without it the bundled model is used, which was trained on these very pages.
+"""
 
 import json
 import lzma
+import re
 import sys
-import time
 from base64 import b64decode
-from collections import Counter
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import mean
+from zlib import crc32
 
-from focused.documents.reading import Options, read
+from focused.core.urls import site_of
+from focused.documents.html import classifier, main_text
+from focused.documents.html.page import read_page
 from tests.support.needs import SHARED
+
+FOLDS = 4
+
+
+def pages_in(folder):
+    with lzma.open(folder / "pages.jsonl.xz") as lines:
+        yield from map(json.loads, lines)
 
 
 def pages():
-    with lzma.open(SHARED / "sets" / "extraction" / "pages.jsonl.xz") as lines:
-        return [json.loads(line) for line in lines]
+    return list(pages_in(SHARED / "sets" / "extraction"))
 
 
-def judge(page, options):
-    document = read("http://example.org/", b64decode(page["html_b64"]), {"content-type": "text/html"}, options)
-    text = " ".join(document.text.split())
-    counts = Counter(
-        (side, " ".join(snippet.split()) in text) for side in ("with", "without") for snippet in page[side]
-    )
-    return counts + Counter(walls=document.wall is not None, shells=document.is_shell)
+def domain_of(page):
+    return site_of(page["url"].split("//")[-1].partition("/")[0])
 
 
-def summary(counts):
+def fold_of(domain):
+    return crc32(domain.encode()) % FOLDS
+
+
+def documents(name, argument):
+    is_folder = argument not in ("builtin", "trafilatura")
+    models = [classifier.load(Path(argument, f"{fold}.npz").read_bytes()) for fold in range(FOLDS) if is_folder]
+    for page in pages_in(SHARED / "sets" / name):
+        if models:
+            main_text.bundled_classifier = lambda page=page: models[fold_of(domain_of(page))]
+        body, charset = (
+            (page["html"].encode(errors="replace"), "utf-8") if "html" in page else (b64decode(page["html_b64"]), "")
+        )
+        url = page["url"] if "//" in page["url"] else "http://example.org/"
+        yield page, read_page(url, body, f"text/html; charset={charset}", "focused", "builtin" if models else argument)
+
+
+def word_f1(found, wanted):
+    ours, theirs = (Counter(re.findall(r"\w+", text.lower())) for text in (found, wanted))
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total()) if theirs else float(not ours)
+
+
+def by_words(argument):
+    scores = defaultdict(list)
+    for page, document in documents("pagetypes", argument):
+        for kind in ("all", page["kind"]):
+            scores[f"F1, {kind}"].append(word_f1(document.text, page["text"]))
+        scores[f"is_index, {page['kind']}"].append(document.is_index)
+        if re.match(r"\d{4}-\d\d-\d\d", page["published"] or ""):
+            scores["published, right"].append(document.published == page["published"][:10])
+            scores["published, missing"].append(document.published is None)
+        if page["author"]:
+            scores["author, right"].append(page["author"].lower() in (document.author or "").lower())
+            scores["author, missing"].append(document.author is None)
+    for name, values in sorted(scores.items()):
+        print(f"{name:26} {mean(values):.3f} of {len(values)}")
+
+
+def by_snippets(argument):
+    counts = Counter()
+    for page, document in documents("extraction", argument):
+        text = " ".join(document.text.split())
+        counts.update((side, " ".join(each.split()) in text) for side in ("with", "without") for each in page[side])
+        counts.update(walls=document.wall is not None, shells=document.is_shell)
     found, missed, strays = counts["with", True], counts["with", False], counts["without", True]
-    return (
-        f"P {found / (found + strays):.3f}  R {found / (found + missed):.3f}"
+    print(
+        f"snippets: P {found / (found + strays):.3f}  R {found / (found + missed):.3f}"
         f"  F1 {2 * found / (2 * found + missed + strays):.3f}  walls {counts['walls']}  shells {counts['shells']}"
     )
 
 
 if __name__ == "__main__":
-    chosen, labelled = Options(*sys.argv[1:]), pages()
-    start = time.process_time()
-    results = [judge(page, chosen) for page in labelled]
-    print(f"{(time.process_time() - start) / len(results) * 1000:.1f} ms of CPU a page")
-    for name, part in (("all", results), ("tuning half", results[::2]), ("held-out half", results[1::2])):
-        print(f"{name:14}", summary(sum(part, Counter())))
+    by_words(sys.argv[1] if sys.argv[1:] else "builtin")
+    by_snippets(sys.argv[1] if sys.argv[1:] else "builtin")

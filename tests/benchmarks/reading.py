@@ -44,6 +44,8 @@ def hostile():
     yield "200,000 attributes", "<p " + " ".join(f"a{n}" for n in range(200_000)) + ">"
     yield "formatting left open", "<p>" + "".join(f"<b id={n}>" for n in range(8000)) + "<p>x" * 8000
     yield "a page of 30 MB", f"<p>{PROSE}" * 100_000
+    row = "<tr><td>Bank {0}</td><td>{0}</td><td>{1:.2f}</td><td>Dhaka</td><td>{2}</td></tr>\n".format
+    yield "a table of 30 MB", "<table>" + "".join(row(n, n / 7, n % 97) for n in range(355_000))
     yield "a page of 100 MB", f"<p>{PROSE}" * 340_000
     yield "a DOCX that unpacks to 1 GB", files.package({"word/document.xml": [bytes(10**7)] * 100})
     yield "a PDF of 2,000 pages", files.pdf(*[[PROSE[:100]] * 38] * 2000)

@@ -47,7 +47,7 @@ def test_a_note_among_the_paragraphs_is_no_margin():
     assert (
         reading(f"<p>{PROSE}</p><div class=sidebar><p>{note}</div><p>{PROSE}").text == f"{PROSE}\n\n{note}\n\n{PROSE}"
     )
-    assert reading(f"<div><p>{PROSE}<p>{PROSE}</div><div class=sidebar><p>{note}</div>").margins == note
+    assert reading(f"<div><p>{PROSE}<p>{PROSE} Again.</div><div class=sidebar><p>{note}</div>").margins == note
 
 
 def test_a_layout_table_of_the_nineties():
@@ -124,7 +124,7 @@ def test_trafilatura_gives_the_text_and_we_the_links():
     table = "<table><tr><td>Red</td><td>31</td></tr></table>"
     page = f"<html><body><nav><ul>{MENU}</ul></nav><article><p>{PROSE}</p>{table}</article>"
     document = reading(page, extractor="trafilatura")
-    assert document.text.startswith(f"{PROSE}\n\n| Red | 31 |")
+    assert document.text.startswith(f"{PROSE}\n\nRed | 31")
     assert len(document.links) == 8
 
 

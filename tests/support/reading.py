@@ -17,3 +17,14 @@ def reading(body, content_type="text/html", url=URL, headers=None, **options):
 
 def urls(document):
     return [link.url.removeprefix("http://example.org") for link in document.links]
+
+
+def article(markup):
+    """A page with a menu and a footer, and this markup in the middle of its article."""
+    body = f"<main><article><h1>Reefs</h1><p>{PROSE}</p>{markup}<p>{PROSE[::-1].capitalize()}.</p></article></main>"
+    return f"<!doctype html><nav><a href=/>Home</a> <a href=/about>About</a></nav>{body}<footer>Reef Club</footer>"
+
+
+def inset(markup):
+    """The blocks that this markup makes in the middle of an article."""
+    return reading(article(markup)).blocks[2:-1]

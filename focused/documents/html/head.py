@@ -3,56 +3,76 @@
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborNode
-
 from focused.core.document import Document
 from focused.documents import statements
+from focused.documents.html.embedded import Thing
 from focused.documents.html.layout import Layout
 from focused.documents.html.links import Base
-from focused.documents.text import squeeze
+from focused.documents.text import clean, squeeze
 
 MAX_TITLE = 500
+MAX_DESCRIPTION = 1000
 
-_DATES = (
-    *("article:published_time", "datepublished", "citation_publication_date", "citation_date", "dcterms.issued"),
-    *("dc.date.issued", "og:published_time", "pubdate", "publishdate", "publish-date", "dc.date", "dcterms.date"),
-    *("dcterms.created", "date"),
-)
 _LICENCES = ("dcterms.license", "dc.license", "dc.rights.license", "license", "dc.rights", "dcterms.rights")
 _LOCALES = ("content-language", "og:locale", "dc.language", "language")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)')
-_DATA_LICENCE = re.compile(r'"license"\s*:\s*(?:\{[^{}]{0,300}?"(?:@id|url)"\s*:\s*)?"([^"]+)')
+_DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
 _OPEN_LICENCE = re.compile(r"https?://(?:www\.)?creativecommons\.org/(?:licenses|publicdomain)/\w")
 
 
-def add_statements(document: Document, root: LexborNode, layout: Layout, base: Base, agent: str) -> None:
-    """Fills in title, locales, feeds, robots rules, date, licence and opt-out. The links must be there already."""
+def meta_tags(layout: Layout) -> dict[str, str]:
+    """The first value of each, by its name in lower case. A paper's authors are joined."""
     meta: dict[str, str] = {}
     for node in layout.noted["meta"]:
         attributes = node.attributes
         name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv")
         name, content = (name or attributes.get("itemprop") or "").strip().lower(), attributes.get("content") or ""
+        if name == "citation_author" and name in meta and len(meta[name]) < 150:
+            meta[name] += f"; {content}"
         meta.setdefault(name, content)
-        if name in ("robots", "x-robots-tag", agent.lower()):
-            statements.apply_robots(document, content, agent)
-    document.title = next(filter(None, map(squeeze, _titles(layout, meta))), "")[:MAX_TITLE]
-    outermost = [root.attributes, *(box.attributes for box in layout.boxes[1:2])]  # <html> and <body>
+    return meta
+
+
+def title_of(layout: Layout, meta: dict[str, str]) -> str:
+    return next(filter(None, map(squeeze, _titles(layout, meta))), "")[:MAX_TITLE]
+
+
+def description_of(meta: dict[str, str]) -> str:
+    return squeeze(next(filter(None, map(meta.get, _DESCRIPTIONS)), ""))[:MAX_DESCRIPTION]
+
+
+def summary_of(layout: Layout, meta: dict[str, str]) -> str:
+    return f"{title_of(layout, meta)}\n{description_of(meta)}"
+
+
+def add_statements(
+    document: Document,
+    layout: Layout,
+    meta: dict[str, str],
+    things: list[Thing],
+    base: Base,
+    agent: str,
+) -> None:
+    """Fills in locales, feeds, robots rules, licence and opt-out. The links must be there already."""
+    for node in layout.noted["meta"]:
+        attributes = node.attributes
+        name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv") or ""
+        if name.strip().lower() in ("robots", "x-robots-tag", agent.lower()):
+            statements.apply_robots(document, attributes.get("content") or "", agent)
+    outermost = [box.attributes for box in layout.boxes[:2]]  # <html> and <body>
     declared = [*(each.get("lang") or each.get("xml:lang") for each in outermost), *map(meta.get, _LOCALES)]
     document.locales = list(dict.fromkeys(statements.locales_in(" ".join(filter(None, declared)))))
     statements.apply_reservation(document, meta.get("tdm-reservation", ""))
     statements.apply_refresh(document, meta.get("refresh", ""), base.url)
     _add_related(document, layout, base)
-    data = " ".join(node.text() for node in layout.noted["script"] if node.attrs.get("type") == "application/ld+json")
-    document.published = statements.first_date(_dates(layout, meta, data))
-    document.licence = document.licence or next(filter(None, _licences(document, layout, meta, data, base)), None)
+    document.licence = document.licence or next(filter(None, _licences(document, layout, meta, things, base)), None)
 
 
 def _titles(layout: Layout, meta: dict[str, str]) -> Iterator[str]:
     yield from (node.text() for node in layout.noted["title"])
     yield meta.get("og:title", "")
     for tag in ("h1", "h2"):
-        yield from (block.text for block in layout.blocks if block.box.tag == tag)
+        yield from (segment.text for segment in layout.segments if segment.box.tag == tag)
 
 
 def _add_related(document: Document, layout: Layout, base: Base) -> None:
@@ -66,23 +86,17 @@ def _add_related(document: Document, layout: Layout, base: Base) -> None:
             document.feeds.append(url)
 
 
-def _dates(layout: Layout, meta: dict[str, str], data: str) -> Iterator[str | None]:
-    yield from _DATA_DATE.findall(data)[:1]
-    yield from filter(None, map(meta.get, _DATES))
-    times = [node.attributes for node in layout.noted["time"][:50]]
-    for time in times:
-        if "pubdate" in time or "publish" in f"{time.get('itemprop')} {time.get('class')}".lower():
-            yield time.get("datetime")
-    if len(times) == 1:  # of several, it is not known which is the page's own
-        yield times[0].get("datetime")
-
-
-def _licences(document: Document, layout: Layout, meta: dict[str, str], data: str, base: Base) -> Iterator[str | None]:
-    for block in layout.blocks:
-        for _, attributes, _ in block.anchors:
-            if "rel" in attributes and "license" in (attributes["rel"] or "").lower().split():
-                yield base.resolve(attributes.get("href") or "")
-    yield from (licence.replace("\\/", "/")[:MAX_TITLE] for licence in _DATA_LICENCE.findall(data))
+def _licences(
+    document: Document, layout: Layout, meta: dict[str, str], things: list[Thing], base: Base
+) -> Iterator[str | None]:
+    for segment in layout.segments:
+        for anchor in segment.run.anchors:
+            if "rel" in anchor.attributes and "license" in (anchor.attributes["rel"] or "").lower().split():
+                yield base.resolve(anchor.attributes.get("href") or "")
+    for thing in things:
+        stated = thing.get("license")
+        if isinstance(name := stated.get("@id") or stated.get("url") if isinstance(stated, dict) else stated, str):
+            yield clean(name)[:MAX_TITLE]
     yield from (squeeze(meta[name])[:MAX_TITLE] for name in _LICENCES if name in meta)
     # In the main text, such a link more often credits a photograph.
     yield from (link.url for link in document.links if not link.in_main and _OPEN_LICENCE.match(link.url))

@@ -11,11 +11,11 @@ MAX_COPIES = 20_000_000  # the parser copies each distinct formatting tag that i
 ORDINARY_SIZE = 2_000_000
 ORDINARY_TAGS = 12_000
 
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]{0,30})")
-_NEED_NO_END = frozenset(
-    "a area base br col dd dt embed frame hr img input li link meta option p param source td th tr track wbr"  # noqa: SIM905
-    " circle line path polygon rect stop use".split()
+_NEED_NO_END = (
+    "td|tr|th|a|area|base|br|col|dd|dt|embed|frame|hr|img|input|li|link|meta|option|p|param|source|track|wbr"
+    "|circle|line|path|polygon|rect|stop|use"
 )
+_TAG = re.compile(rf"(?ai)<(/?)(?!(?:{_NEED_NO_END})[\s/>])([a-z][^\s/<>]{{0,30}})")
 _FORMATTING = ("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
 _FORMATTING_TAG = re.compile(rb"(?i)<(?:%s)\s[^<]{0,100}?>" % "|".join(_FORMATTING).encode())
 _LONG_TAG = re.compile(rb"<[a-zA-Z][^<>]{10000,}+")
@@ -40,7 +40,7 @@ def check_markup(body: bytes) -> None:
     unclosed: Counter[str] = Counter()
     for match in _TAG.finditer(body.decode("latin-1")):
         name = match[2].lower()
-        if name in _NEED_NO_END or (match[1] and not unclosed[name]):
+        if match[1] and not unclosed[name]:
             continue
         step = -1 if match[1] else 1
         unclosed[name] += step

@@ -1,168 +1,172 @@
 """Tells a page's main text from its margins.
 
-Boxes whose markup names them as margins are set aside. Of the rest, the main box is the one with the most prose and
-the least else. Inside it, lists of links are left out, unless they are what the page is for.
+A trained classifier judges each segment. The rules here only keep the result whole: a table or list stays or goes as
+one, text keeps its headings and its code, and a page of links keeps its links.
 """
 
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass
-from itertools import accumulate, compress
+from functools import lru_cache
+from itertools import accumulate, compress, pairwise
 
-from focused.documents.html.hints import Hint, hint_of
-from focused.documents.html.layout import HEADINGS, Block, Box, Layout
+from focused.documents.html.classifier import bundled_classifier
+from focused.documents.html.layout import HEADINGS, PREFORMATTED, Layout, Segment
 
-LABEL = 50  # characters; a block's first ones count for little, since any label or date has as many
-LINKED = 0.65  # a block with a larger share in links is an item of a list of links
-LINK_COST = 1.2  # what a character of such a list takes from its box's worth, where one of prose adds 1
-MARGIN_COST = 0.3
-HUB = 150  # a page with less prose is read for its lists of links
-_PARTS_OF_PROSE = frozenset(("p", "li", "ul", "ol", "dl", "dd", "pre", "blockquote", "tr"))  # never the main box
+THRESHOLD = 0.5
+GAP = 10  # segments; a longer stretch that the classifier leaves out of a text is left out
+GAP_THRESHOLD = 0.1
+RESCUE = 300  # characters; with less main text, prose elsewhere on the page gets a second chance
+TINY = 100  # with less, a page is read for its links
+LITTLE = 900  # and with less than this, it is if they are twice as long
+
+_PARTS_OF_TEXT = frozenset(("p", "tr", "dt", "dd", "blockquote", "figcaption", "details", "summary", "button"))
+_LANDMARKS = frozenset((
+    "nav", "aside", "footer", "dialog", "search", "navigation", "banner", "contentinfo", "complementary", "menu",
+))  # fmt: skip
+_LANDMARK_NAME = re.compile(r"(?i)nav|menu|footer|side-?bar|breadcrumb|cookie|consent|share|related|comment")
+_NOTICE_NAME = re.compile(r"(?i)footer|cookie-?(?:banner|notice|bar|law)|consent|modal")
+_NAMES = frozenset(("class", "id", "role"))
+_LINKED = 0.65  # a segment with a larger share in links is an item of a list of links
+_SENTENCE = 60  # characters
+_HEADLINE_REACH = 25  # segments between a headline and its text
 
 
 @dataclass(slots=True)
 class Division:
-    text: str
-    margins: str
-    in_main: list[bool]  # for each block, whether its links belong to the content
+    kept: list[bool]  # for each segment, whether it is main text
+    in_main: list[bool]  # and whether its links belong to the content
     is_index: bool
 
 
-class _Totals:
-    """Sums a value of each block over any box, at once."""
-
-    def __init__(self, values: Iterable[float]) -> None:
-        self.before = [0, *accumulate(values)]
-        self.whole = self.before[-1]
-
-    def of(self, box: Box) -> float:
-        return self.before[box.end] - self.before[box.start]
-
-
-def divide(layout: Layout) -> Division:
-    blocks = layout.blocks
-    listed = [block.linked > LINKED * len(block.text) for block in blocks]
-    prose = [0 if is_listed else _prose_in(block) for block, is_listed in zip(blocks, listed, strict=True)]
-    hints = [(box, hint) for box in layout.boxes if box.end > box.start and (hint := hint_of(box))]
-    hints = _without_insets(blocks, hints, prose)
-    marginal = _marginal(layout, hints, prose)
-    if sum(prose) - sum(compress(prose, marginal)) < HUB:  # perhaps a discussion, with nothing but comments
-        marginal = _marginal(layout, [(box, hint) for box, hint in hints if hint is not Hint.COMMENTS], prose)
-    worth = [
-        -MARGIN_COST * len(block.text) if is_margin else -LINK_COST * len(block.text) if is_listed else amount
-        for block, amount, is_margin, is_listed in zip(blocks, prose, marginal, listed, strict=True)
-    ]
-    main = _main_box(layout, hints, worth)
-    in_main = [not (is_margin or is_listed) for is_margin, is_listed in zip(marginal, listed, strict=True)]
-    kept = [False] * len(blocks)
-    for place in range(main.start, main.end):
-        kept[place] = in_main[place] or (not marginal[place] and _belongs_to_prose(blocks[place]))
-        in_main[place] = not marginal[place]
-    _add_lead(blocks, main, kept, in_main)
-    _drop_bare_headings(blocks, kept)
-    if is_index := _is_hub(blocks, prose, kept, marginal):
-        kept = in_main = [not is_margin for is_margin in marginal]
-    margins = (block for block, keep in zip(blocks, kept, strict=True) if not keep)
-    return Division(_joined(compress(blocks, kept)), _joined(margins), in_main, is_index)
+def divide(layout: Layout, summary: str) -> Division:
+    segments = layout.segments
+    if not segments:
+        return Division([], [], is_index=False)
+    kept = _classified(layout, summary) if _has_markup(layout) else _between_prose(segments)
+    _rescue_prose(layout, kept)
+    content = _outside(layout, kept, _LANDMARK_NAME)
+    own = sum([len(each.text) - each.run.linked for each in compress(segments, kept)])
+    linked = sum([each.run.linked for each in compress(segments, content)])
+    if own < TINY or (own < LITTLE and linked > 2 * own):
+        return Division(content, content, _is_index(segments, content))
+    _add_headings_and_code(segments, kept, content)
+    in_main = _main_region(layout, kept, content)
+    return Division(kept, in_main, _is_index(segments, in_main))
 
 
-def _prose_in(block: Block) -> float:
-    text = block.text
-    size = len(text) - block.linked
-    if size and "\u3000" < text[len(text) // 2] < "\ud7b0":  # a Chinese, Japanese or Korean character says more
-        size *= 2
-    return size / 5 if size < LABEL else size - LABEL * 4 / 5
+def _has_markup(layout: Layout) -> bool:
+    """Without class names or landmarks, as on the oldest pages, the classifier has little to go by."""
+    return any(box.tag in _LANDMARKS or not _NAMES.isdisjoint(box.attributes) for box in layout.boxes[2:])
 
 
-def _belongs_to_prose(block: Block) -> bool:
-    """Though it is mostly a link: the headline, a table's row, or a sentence."""
-    return block.box.tag in ("h1", "tr") or (len(block.text) - block.linked > 10 and block.box.tag == "p")
+def _classified(layout: Layout, summary: str) -> list[bool]:
+    probabilities = bundled_classifier().predict_proba(layout, summary)
+    _pool(layout, probabilities)
+    kept = [probability > THRESHOLD for probability in probabilities]
+    _fill_gaps(layout.segments, probabilities, kept, _outside(layout, kept, _LANDMARK_NAME))
+    return kept
 
 
-def _without_insets(blocks: list[Block], hints: list[tuple[Box, Hint]], prose: list[float]) -> list[tuple[Box, Hint]]:
-    """Books and manuals set notes among their paragraphs, and call them sidebars or asides."""
-
-    def is_inset(box: Box) -> bool:
-        if box.tag != "aside" and box.attributes.get("class") != "sidebar":
-            return False
-        near = range(max(box.start - 12, 0), min(box.end + 12, len(blocks)))
-        neighbours = sum(prose[at] for at in near if blocks[at].box.parent is box.parent and blocks[at].box is not box)
-        inside = blocks[box.start : min(box.end, box.start + 50)]
-        return neighbours > HUB and sum(prose[box.start : box.start + len(inside)]) > HUB + 3 * sum(
-            b.linked for b in inside
-        )
-
-    return [(box, hint) for box, hint in hints if not is_inset(box)]
+def _fill_gaps(segments: list[Segment], probabilities: list[float], kept: list[bool], content: list[bool]) -> None:
+    """In the middle of a text, paragraphs, tables and captions stay, and other lines go only on strong evidence."""
+    for before, after in pairwise(compress(range(len(kept)), kept[:])):
+        if (gap := segments[before + 1 : after]) and sum([not each.rows for each in gap]) < GAP:
+            # Books call a note among their paragraphs a sidebar. A real one has links.
+            is_note = not any(each.run.anchors for each in gap) and max(len(each.text) for each in gap) > 2 * _SENTENCE
+            for place in range(before + 1, after):
+                segment, box = segments[place], segments[place].box
+                is_line = box.tag == "p" and box.end - box.start > 1
+                is_link = segment.run.linked * 2 > len(segment.text) and not segment.rows and not is_line
+                is_likely = box.tag in _PARTS_OF_TEXT or probabilities[place] > GAP_THRESHOLD
+                kept[place] = (content[place] or is_note) and not is_link and is_likely
 
 
-def _marginal(layout: Layout, hints: list[tuple[Box, Hint]], prose: list[float]) -> list[bool]:
-    """A box that is named as a margin but holds most of the prose is a wrapper, as in `<div class="left-sidebar">`."""
-    marginal = [False] * len(prose)
-    if not hints:
-        return marginal
-    starts = {box.start for box in layout.boxes if box.tag in ("h1", "main") and box.end > box.start}
-    starts |= {box.start for box, hint in hints if hint is Hint.CONTENT}
-    landmarks = _Totals([place in starts for place in range(len(prose))])
-    for kind in (Hint.COMMENTS, Hint.NOTICE, Hint.MARGIN):
-        if not (boxes := [box for box, hint in hints if hint is kind]):
-            continue
-        left = _Totals([0 if gone else amount for amount, gone in zip(prose, marginal, strict=True)])
-        for box in boxes:
-            if landmarks.of(box):
-                is_wrapper = left.of(box) > 0.3 * left.whole
-            elif kind is not Hint.MARGIN or box.tag in ("nav", "footer", "aside"):
-                is_wrapper = not starts and left.of(box) > max(0.95 * left.whole, 3 * HUB)
-            else:
-                is_wrapper = left.of(box) > max(0.5 * left.whole, 0 if box.tag == "form" else HUB)
-            if not is_wrapper:
-                marginal[box.start : box.end] = [True] * (box.end - box.start)
-    return marginal
+def _between_prose(segments: list[Segment]) -> list[bool]:
+    """Everything but the lists of links at the page's start and end."""
+    is_text = [each.run.linked < _LINKED * len(each.text) for each in segments]
+    is_body = [is_so and each.box.tag not in HEADINGS for is_so, each in zip(is_text, segments, strict=True)]
+    if True not in is_body:
+        return is_text
+    first, end = is_text.index(True), len(segments) - is_body[::-1].index(True)
+    return [first <= place < end for place in range(len(segments))]
 
 
-def _main_box(layout: Layout, hints: list[tuple[Box, Hint]], worth: list[float]) -> Box:
-    """The worthiest box, unless one that is named as the content has most of its prose."""
-    net, gross = _Totals(worth), _Totals([max(amount, 0) for amount in worth])
-    holders = [box for box in layout.boxes if box.tag not in _PARTS_OF_PROSE and box.tag not in HEADINGS]
-    best = max(holders, key=net.of)
-    named = [box for box, hint in hints if hint is Hint.CONTENT]
-    named += [box for box in holders if box.tag in ("article", "main") or box.attributes.get("role") == "main"]
-    named = [box for box in named if gross.of(box) > 0.7 * gross.of(best)]
-    return max(named, key=lambda box: (net.of(box), box.start - box.end), default=best)
-
-
-def _add_lead(blocks: list[Block], main: Box, kept: list[bool], in_main: list[bool]) -> None:
-    """The headline and summary often stand just above the box of the article's body."""
-    for top in reversed(range(max(main.start - 25, 0), min(main.start + 1, len(blocks)))):
-        if blocks[top].box.tag == "h1":
-            for place in range(top, main.start):
-                kept[place] = in_main[place] and (place == top or len(blocks[place].text) > 2 * LABEL)
+def _rescue_prose(layout: Layout, kept: list[bool]) -> None:
+    """If next to nothing is kept, much prose under a name such as "comments" or "sidebar" is what the page is for."""
+    sizes = [len(each.text) - each.run.linked for each in layout.segments]
+    if (own := sum(compress(sizes, kept))) > RESCUE:
+        return
+    for names in (_LANDMARK_NAME, _NOTICE_NAME):  # prose under a telling name is the last resort
+        outside = _outside(layout, [False] * len(kept), names)
+        prose = [place for place, size in enumerate(sizes) if size > _SENTENCE and outside[place] and not kept[place]]
+        if sum(sizes[place] for place in prose) > 2 * own:
+            for place in prose:
+                kept[place] = True
             return
 
 
-def _drop_bare_headings(blocks: list[Block], kept: list[bool]) -> None:
-    """Those that stand over what was left out, such as "Related articles"."""
-    next_is_kept = False
-    first = kept.index(True) if True in kept else 0  # the headline, whatever its tag
-    for place in reversed(range(first + 1, len(blocks))):
-        if blocks[place].text:
-            if kept[place] and not next_is_kept and blocks[place].box.tag in HEADINGS:
-                ahead = compress(blocks[place + 1 : place + 4], kept[place + 1 : place + 4])
-                under = next((block for block in ahead if block.text), None)
-                kept[place] = blocks[place].box.tag == "h1" or (under is not None and under.box.tag not in HEADINGS)
-            next_is_kept = kept[place]
+def _pool(layout: Layout, probabilities: list[float]) -> None:
+    """Gives a table's rows, a list's items or a paragraph's lines their mean probability, weighted by length."""
+    segments, done = layout.segments, 0
+    for box in layout.boxes:
+        if box.tag in ("table", "ul", "ol", "p") and box.start >= done and box.end - box.start > 1:
+            parts = segments[box.start : box.end]
+            if all(each.box.tag in ("tr", "li", "caption") or each.box is box for each in parts):
+                sizes = [len(each.text) + 1 for each in parts]
+                total = sum([size * p for size, p in zip(sizes, probabilities[box.start : box.end], strict=True)])
+                probabilities[box.start : box.end], done = [total / sum(sizes)] * len(parts), box.end
 
 
-def _is_hub(blocks: list[Block], prose: list[float], kept: list[bool], marginal: list[bool]) -> bool:
-    """Next to no prose, or only an introduction to far more links."""
-    amount = sum(compress(prose, kept))
-    if amount > 6 * HUB:
+def _outside(layout: Layout, kept: list[bool], names: re.Pattern[str]) -> list[bool]:
+    """For each segment, whether it stands outside the menus, footers and sidebars that hold no main text."""
+    before, outside, done = [0, *accumulate(kept)], [True] * len(kept), 0
+    for box in layout.boxes[2:]:
+        if box.start >= done and box.end > box.start and before[box.start] == before[box.end]:
+            attributes = box.attributes
+            if box.tag in _LANDMARKS or (
+                attributes and _is_named(attributes.get("role"), attributes.get("class"), attributes.get("id"), names)
+            ):
+                outside[box.start : box.end], done = [False] * (box.end - box.start), box.end
+    return outside
+
+
+@lru_cache(maxsize=20_000)
+def _is_named(role: str | None, classes: str | None, name: str | None, names: re.Pattern[str]) -> bool:
+    return role in _LANDMARKS or names.search(f"{classes} {name}") is not None
+
+
+def _add_headings_and_code(segments: list[Segment], kept: list[bool], content: list[bool]) -> None:
+    """Keeps the headline, the headings over main text, and the code that stands in it."""
+    first = kept.index(True)
+    for place in range(first + 1, len(segments)):
+        if segments[place].box.tag in PREFORMATTED and content[place] and True in kept[max(place - 3, 0) : place]:
+            kept[place] = True
+    is_over_text = False
+    for place in reversed(range(first, len(segments))):
+        if (segment := segments[place]).text:
+            is_heading = segment.box.tag in HEADINGS or segment.box.tag in ("summary", "dt", "button")
+            is_over_text = kept[place] = kept[place] or (is_over_text and is_heading and content[place])
+    for place in range(first, max(first - _HEADLINE_REACH, -1), -1):
+        if segments[place].box.tag == "h1" and segments[place].text:
+            kept[place] = content[place]
+            break
+
+
+def _main_region(layout: Layout, kept: list[bool], content: list[bool]) -> list[bool]:
+    """From the first of the main text to the end of the smallest box that holds all of it, less the landmarks."""
+    first, last = kept.index(True), len(kept) - kept[::-1].index(True)
+    box = layout.segments[first].box
+    while box.parent and (box.end < last or box.end - box.start < 2):
+        box = box.parent
+    return [False] * first + content[first : box.end] + [False] * (len(kept) - box.end)
+
+
+def _is_index(segments: list[Segment], in_main: list[bool]) -> bool:
+    """Most of the content is the text of links, or is teasers under headings that are links."""
+    content = list(compress(segments, in_main))
+    links = [each for each in content if each.run.linked * 2 > len(each.text)]
+    size = sum([len(each.text) for each in content])
+    if sum([len(each.run.anchors) for each in links]) < 2:
         return False
-    linked = sum(block.linked for block, is_margin in zip(blocks, marginal, strict=True) if not is_margin)
-    return amount < HUB or linked > 2 * amount
-
-
-def _joined(blocks: Iterable[Block]) -> str:
-    pieces: list[str] = []
-    for block in blocks:
-        if block.text:
-            pieces += ("\n" if block.runs_on else "\n\n", block.text)
-    return "".join(pieces[1:]).replace("\xad", "").replace("\ufeff", "")
+    teasers = sum([each.box.tag in HEADINGS for each in links])
+    return sum([each.run.linked for each in content]) * 2 > size or (teasers >= 5 and size < 500 * teasers)
