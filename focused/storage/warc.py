@@ -128,7 +128,7 @@ def _record(kind: str, fields: Mapping[str, str], content_type: str = "", *block
     lines += [f"Content-Type: {content_type}"] if content_type else []
     head = "\r\n".join(["WARC/1.1", *lines, f"Content-Length: {sum(map(len, block))}", "", ""])
     packer = isal_zlib.compressobj(2, wbits=31)
-    for part in map(memoryview, (head.encode(), *block, b"\r\n\r\n")):
+    for part in (head.encode(), *block, b"\r\n\r\n"):
         yield from (packer.compress(part[start : start + _PIECE]) for start in range(0, len(part), _PIECE))
     yield packer.flush()
 

@@ -24,6 +24,7 @@ WALLS = {
     ],
     Reason.LOGIN_WALL: [
         f"<title>Sign in - Reef Club</title>{MENU}{LOGIN}",
+        f"<title>Reef Club</title>{LOGIN}",
         f"<title>Iniciar sesión</title>{LOGIN}",
         "<title>Reefs</title><h1>Reefs</h1><p>You must be logged in to view this page.",
         "<title>Reefs</title><p>Please log in or register to continue reading.",
@@ -60,6 +61,7 @@ def test_walls_are_named(reason, markup):
         f"<title>Access denied</title><p>{PROSE * 3}",
         f"<title>How to mend a page not found error</title><p>{PROSE * 2}",
         f"<title>Page not found: a history</title><p>{PROSE * 10}",
+        "<title>Reefs</title><form><input name=user><input type=password name=secret><input name=q></form>",
         "<title>Room 404</title><p>The reef lab has moved here.",
         "<title>Item 404</title><h1>404</h1><p>" + PROSE,
         "<title>Oat cookies</title><p>We bake our cookies for ten minutes. Allow them to cool.",

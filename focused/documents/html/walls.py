@@ -117,6 +117,7 @@ _LOGIN_TITLE = (
     r"|entrar|accedi|inloggen|zaloguj(?: się)?|giriş(?: yap)?|masuk"
     r"|вход|войти|লগ ?ইন|تسجيل الدخول|ログイン|登录|登入|로그인"
 )
+_PARTS_OF_A_LOGIN = ("password", "hidden", "checkbox", "submit", "button", "image", "reset")
 _ACCEPT = re.compile(r"(?i)accept|agree|allow|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|akcept")
 _TITLE_PARTS = re.compile(r" [-|–—·»:]+ |: ")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。।])|\n")
@@ -148,7 +149,7 @@ def find_wall(document: Document, tree: LexborHTMLParser, markup: str) -> Reason
         is_login = asks_for_password and reason is Reason.LOGIN_WALL
         headline = _matches(signs.headline, parts) or (is_login and _matches(_LOGIN_TITLE, parts))
         hint, code = _matches(signs.hint, parts), any(code in markup for code in signs.code)
-        phrase = not shows_more and (re.search(signs.phrase, text) or (is_login and len(document.links) < 5))
+        phrase = not shows_more and (re.search(signs.phrase, text) or (is_login and _has_only_a_login(document)))
         if phrase and reason is Reason.CONSENT_WALL:
             phrase = any(_ACCEPT.search(node.html or "") for node in tree.css("button, a, [type=submit]")[:200])
         if code and (headline or hint):
@@ -164,6 +165,12 @@ def find_wall(document: Document, tree: LexborHTMLParser, markup: str) -> Reason
 
 def _matches(pattern: str, names: set[str]) -> bool:
     return any(re.fullmatch(pattern, name) for name in names)
+
+
+def _has_only_a_login(document: Document) -> bool:
+    """Whether it has next to no links, and asks for nothing but a name and a password."""
+    others = [field for form in document.forms for field in form.fields if field.kind not in _PARTS_OF_A_LOGIN]
+    return len(document.links) < 5 and len(others) <= 1
 
 
 def _is_hidden(field: LexborNode) -> bool:
