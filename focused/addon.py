@@ -46,6 +46,7 @@ COMPONENTS: dict[str, dict[str, object]] = {
     # A pipeline of your own before these changes what is stored; after them, only what feeds get.
     "ITEM_PIPELINES": {
         "focused.pipelines.pages.SimhashPipeline": 800,
+        "focused.pipelines.pages.MarkdownPipeline": 805,
         "focused.pipelines.pages.LinePipeline": 810,
         "focused.pipelines.index.IndexPipeline": 820,
     },

@@ -34,6 +34,11 @@ class PageItem:
     media: list[dict[str, str]]
     permissions: dict[str, bool] = field(default_factory=dict, kw_only=True)
     ocr: bool = field(default=False, kw_only=True)
+    author: str | None = field(default=None, kw_only=True)
+    description: str | None = field(default=None, kw_only=True)
+    modified: str | None = field(default=None, kw_only=True)
+    word_count: int = field(default=0, kw_only=True)
+    is_index: bool = field(default=False, kw_only=True)
     # These are no fields, so no feed holds them. `dataclasses.replace` carries them over.
     source: InitVar[Fetch | None] = None
     extra: InitVar[dict[str, Any] | None] = None

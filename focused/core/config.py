@@ -180,6 +180,7 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     tdmrep: bool = _setting(False, truth)
     # Leave out the pages that refuse one of these uses: ai-train, ai-input, search, tdm.
     opt_outs: list[str] = _some_of([], "ai-train", "ai-input", "search", "tdm", "none")
+    markdown: bool = _setting(False, truth)  # a `markdown` field in pages.jsonl
     warc: str = _one_of("all", "kept", "none")  # or kept, or none
     warc_max_bytes: int = _number(1024 * 1024 * 1024, 1)  # then the next file is begun
     index: bool = _setting(True, truth)  # keep the search index current while crawling

@@ -55,6 +55,7 @@ class Reason(Explained):
     BROKEN_FILE = "broken_file", "a damaged file"
     TOO_COMPLEX = "too_complex", "reading it passes a limit on time, nesting or unpacked size"
     RENDER_ERROR = "render_error", "the browser could not render it"
+    NO_TEXT = "no_text", "it has no text, or none until its scripts run"
     NOINDEX = "noindex", "its robots tag or header says noindex"
     OPTED_OUT = "opted_out", "it refuses a use that FOCUSED_OPT_OUTS names"
     OFF_TOPIC = "off_topic", "not on topic"

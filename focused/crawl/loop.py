@@ -220,6 +220,8 @@ class Crawl:
             raise Refused(Reason.NOINDEX)
         if refused := refused_uses(document.permissions, self.config.opt_outs):
             raise Refused(Reason.OPTED_OUT, ", ".join(refused))
+        if not document.text and not document.unreadable:
+            raise Refused(Reason.NO_TEXT, "see FOCUSED_RENDER" if document.is_shell else "")
         if not (judgement.keep or was_on_topic or parts.guesses.overrules.keeps(document.url)):
             raise Refused(Reason.OFF_TOPIC)
         if parts.languages and document.language and document.language not in parts.languages:

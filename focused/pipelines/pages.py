@@ -1,4 +1,4 @@
-"""The two stages that every page passes: the check for near-duplicates, and the one that takes its line."""
+"""The stages that every page passes: the check for near-duplicates, Markdown, and the one that takes its line."""
 
 from typing import Any, Self
 
@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from focused.core.reasons import Refused
+from focused.documents.markdown import markdown
 from focused.items import PageItem
 from focused.spiders.base import spider_of
 from focused.storage.fetch import Fetch
@@ -46,6 +47,12 @@ class SimhashPipeline(PagePipeline):
             fetch.refuse(refused)
             raise DropItem(str(refused), log_level="DEBUG") from None
         page["simhash"] = f"{fetch.simhash:016x}"
+
+
+class MarkdownPipeline(PagePipeline):
+    def process_page(self, page: ItemAdapter, fetch: Fetch) -> None:
+        if self.crawl.config.markdown and fetch.document:
+            page["markdown"] = markdown(fetch.document)
 
 
 class LinePipeline(PagePipeline):

@@ -87,4 +87,9 @@ class Fetch:
             "country_evidence": self.country_evidence,
             "media": [asdict(media) for media in document.media],
             "ocr": document.ocr,
+            "author": document.author,
+            "description": document.description,
+            "modified": document.modified,
+            "word_count": document.word_count,
+            "is_index": document.is_index,
         }
