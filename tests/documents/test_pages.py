@@ -44,9 +44,8 @@ def test_content_is_found_inside_what_looks_like_a_margin(wrapped):
 
 def test_a_note_among_the_paragraphs_is_no_margin():
     note = PROSE.upper()
-    assert (
-        reading(f"<p>{PROSE}</p><div class=sidebar><p>{note}</div><p>{PROSE}").text == f"{PROSE}\n\n{note}\n\n{PROSE}"
-    )
+    inside = reading(f"<h1>Reefs</h1><p>{PROSE}</p><div class=sidebar><p>{note}</div><p>{PROSE} Again.")
+    assert inside.text == f"Reefs\n\n{PROSE}\n\n{note}\n\n{PROSE} Again."
     assert reading(f"<div><p>{PROSE}<p>{PROSE} Again.</div><div class=sidebar><p>{note}</div>").margins == note
 
 

@@ -8,21 +8,21 @@ from focused.documents.html.looks import Look, Looks
 
 _LINES = frozenset(("div", "li", "p", "tr"))  # highlighters often give each line an element, and no line end
 _UNSEEN = frozenset(("button", "script", "style", "svg", "template"))
-_NEEDS_WALK = ",".join(
-    sorted(_LINES | _UNSEEN | {"br", "sup", "[hidden]", "[style*=none]", "[class*=linen]", "[class*=line-n]", ".lnt"})
-)
+_NEEDS_WALK = re.compile(rf"<(?:{'|'.join(sorted(_LINES | _UNSEEN))}|br|sup)\b|hidden|none|linen|line-n|lnt")
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode |src-)([\w+#]+)")
 _NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext")
 
 
 def code_of(pre: LexborNode, looks: Looks) -> tuple[str, list[LexborNode]]:
     """The text less the blank lines at its ends, and the links in it."""
-    text = _shown_text(pre, looks) if pre.css_first(_NEEDS_WALK) else pre.text()
+    markup = pre.html or ""
+    text = _shown_text(pre, looks) if _NEEDS_WALK.search(markup) else pre.text()
+    links = pre.css("a[href]") if "<a " in markup else []
     if not text.strip():
-        return "", pre.css("a[href]")
+        return "", links
     start = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
     end = text.find("\n", len(text.rstrip()))
-    return text[start : end if end >= 0 else None], pre.css("a[href]")
+    return text[start : end if end >= 0 else None], links
 
 
 def _shown_text(pre: LexborNode, looks: Looks) -> str:

@@ -76,14 +76,14 @@ class _Walk:
         stack: list[tuple[LexborNode | None, _Closer]] = [(root.first_child, None)]
         while stack:
             node, close = stack.pop()
-            if close:
+            if close and close is not _nothing:
                 close()
             follows_element = True
             while node is not None:
                 tag = node.tag or ""
                 if tag == "-text":
                     text, pieces = node.text_content or "", self.run.pieces
-                    if self.is_apart or not text.isascii():
+                    if self.is_apart or "\xad" in text or "\ufeff" in text:
                         self.add_text(text)
                     elif pieces or not text.isspace():
                         pieces.append(text)
@@ -109,14 +109,15 @@ class _Walk:
         if self.is_apart and self.run.pieces:
             self.run.set_apart(text)
         self.is_apart = False
-        self.run.pieces.append(visible(text))
+        if self.run.pieces or not text.isspace():
+            self.run.pieces.append(visible(text))
 
     # Boxes
 
     def open_box(self, node: LexborNode, tag: str, attributes: Attributes) -> _Closer:
         if self.run.pieces or self.run.anchors:
             self.end_segment()
-        self.runs_on = False
+        self.runs_on = self.is_apart = False
         self.box = Box(tag, attributes, self.box, len(self.segments), 0, node)
         self.layout.boxes.append(self.box)
         if (tag == "nav" or attributes.get("role") == "navigation") and node.css_first(_NOT_MENU) is None:
@@ -138,7 +139,7 @@ class _Walk:
     def close_box(self) -> None:
         if self.run.pieces or self.run.anchors:
             self.end_segment()
-        self.runs_on = False
+        self.runs_on = self.is_apart = False
         box = self.box
         box.end = len(self.segments)
         self.box = box.parent or box
