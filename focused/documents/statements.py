@@ -1,9 +1,7 @@
-"""What a publisher states about a document, in its headers and meta tags: robots rules, date, licence and opt-outs."""
+"""What a publisher states about a document, in its headers and meta tags: robots rules, links, licence and opt-outs."""
 
 import re
-from collections.abc import Iterable, Mapping
-from datetime import date
-from email.utils import parsedate
+from collections.abc import Mapping
 
 from focused.core.document import Document, Link
 from focused.core.urls import canonical
@@ -14,8 +12,6 @@ _REFRESH = re.compile(r"""(?is)\s*(\d{1,9})?[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:
 _LINK = re.compile(r"<([^<>]+)>([^<\n]*)")
 _RELATIONS = re.compile(r"""(?i)\brel\s*=\s*(?:"([^"]*)|([\w-]+))""")
 _OPT_OUTS = {"noai": "ai-train", "noimageai": "ai-train-images"}
-_YEAR_FIRST = re.compile(r"(?:D:)?(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))")
-_DAY_FIRST = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 
 
 def apply_headers(document: Document, headers: Mapping[str, str], agent: str) -> None:
@@ -79,21 +75,3 @@ def _add_link(document: Document, url: str) -> None:
 
 def locales_in(value: str) -> list[str]:
     return value[:200].replace(",", " ").split()
-
-
-def first_date(values: Iterable[str | None]) -> str | None:
-    """The first of these that is a real date, in ISO form."""
-    for value in values:
-        written = (value or "").strip()[:60]
-        if match := _YEAR_FIRST.match(written):
-            parts = [int(part) for part in match.groups() if part]
-        elif match := _DAY_FIRST.match(written):
-            parts = [int(part) for part in reversed(match.groups())]
-        else:
-            parts = list((parsedate(written) or parsedate(f"{written} 00:00") or (0,))[:3]) if written else [0]
-        try:
-            if 1000 < parts[0] < 2200:
-                return date(*parts).isoformat()
-        except (ValueError, OverflowError):
-            continue
-    return None

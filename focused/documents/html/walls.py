@@ -12,7 +12,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from focused.core.document import Document
 from focused.core.reasons import Reason
-from focused.documents.html.layout import Layout
 from focused.documents.text import squeeze
 
 # These count characters of text.
@@ -185,27 +184,3 @@ def _is_hidden(field: LexborNode) -> bool:
 
 def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
-
-
-EMPTY = 200
-_NEEDS_SCRIPTS = re.compile(r"(?i)javascript|\bloading\b")
-_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
-# The ids of empty elements that scripts fill. The first are telling even on a page with menus.
-_APP = re.compile(r"(?:react-|vue-)?(?:app|root)|main|content|__next|__nuxt|___gatsby|svelte", re.IGNORECASE)
-_MOUNT = re.compile(rf"{_APP.pattern}|mount|view|page|result|list|container", re.IGNORECASE)
-
-
-def is_shell(document: Document, layout: Layout) -> bool:
-    """Scripts, next to no text, and either nothing else or a sign that the scripts will bring it."""
-    if len(document.text) >= EMPTY or document.wall:
-        return False
-    if not any((script.attrs.get("type") or "").lower() in _SCRIPT_TYPES for script in layout.noted["script"]):
-        return False
-    if len(document.text) < 50 and not document.links and not document.forms:
-        return True
-    if len(document.links) <= 5 and _NEEDS_SCRIPTS.search(f"{document.text} {document.margins[:2000]}"):
-        return True
-    mounts = _MOUNT.search if len(document.links) <= 5 else _APP.fullmatch
-    return any(
-        box.start == box.end and (box.tag == "main" or mounts(box.attributes.get("id") or "")) for box in layout.boxes
-    )
