@@ -12,8 +12,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeVar, cast
 
 from focused.core.reasons import Reason, Refused
@@ -39,7 +39,7 @@ class WorkerPool:
         with self._slots:
             worker = self._take()
             try:
-                result, error = _ask(worker, (function, arguments, timeout), timeout)
+                result, error = _ask(worker, (function, arguments), timeout)
             except BaseException:
                 self._end(worker)
                 raise
@@ -52,8 +52,12 @@ class WorkerPool:
     def close(self) -> None:
         for worker in list(self._calls):
             worker.kill()
-        while self._idle:
-            self._end(self._idle.pop())
+        self.end_idle()
+
+    def end_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._end(self._idle.pop())
 
     def _take(self) -> subprocess.Popen[bytes]:
         with suppress(IndexError):
@@ -96,43 +100,66 @@ def _ask(worker: subprocess.Popen[bytes], order: object, timeout: float) -> Any:
 
 def serve() -> None:
     """A worker's main loop. It ends when the parent closes the pipe or dies."""
+    _is_worker.set()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print must not get among the answers
     gc.set_threshold(100_000)  # a large file makes millions of objects, and few cycles
-    alarm = getattr(signal, "alarm", int)  # Windows has none
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        function, arguments, timeout = pickle.load(sys.stdin.buffer)
-        alarm(int(timeout) + 5 if timeout else 0)  # a stuck worker must not outlive a parent that was killed
-        try:
-            pickle.dump((function(*arguments), None), answers)
-        except Exception as error:  # noqa: BLE001 - the caller gets it
-            pickle.dump((None, error), answers)
+        pickle.dump(_outcome(*pickle.load(sys.stdin.buffer)), answers)
         answers.flush()
-        alarm(0)
 
 
+def _outcome(function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[T | None, Exception | None]:
+    try:
+        return function(*arguments), None
+    except Exception as error:  # noqa: BLE001 - the caller gets it
+        return None, error
+
+
+_is_worker = threading.Event()
 _readers = WorkerPool(MAX_READERS, _READS_PER_WORKER)
 atexit.register(_readers.close)
 
 
 def isolated(function: Callable[..., T], *arguments: Any, timeout: float) -> T:
     """The result of a reader, which is a module-level function. Raises `Refused` for whatever goes wrong in it."""
+    if _is_worker.is_set():  # a process of its own would only double the memory
+        return _read_within_limits(function, arguments, timeout)
     try:
-        return _readers.call(_read_within_limits, function, arguments, timeout=timeout)
+        return cast(T, _readers.call(_read_within_limits, function, arguments, timeout, timeout=timeout))
     except TimeoutError:
         raise Refused(Reason.TOO_COMPLEX, f"not read within {timeout:g} s") from None
     except ChildProcessError:
         raise Refused(Reason.BROKEN_FILE, "its reader crashed") from None
 
 
-def _read_within_limits(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-    if sys.platform != "win32":
-        import resource
+def end_idle_readers() -> None:
+    _readers.end_idle()
 
-        with suppress(ValueError, OSError):  # a lower limit is in force
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+
+@contextmanager
+def _limits(seconds: float) -> Iterator[None]:
+    """The alarm ends a stuck worker, also one whose parent was killed."""
+    if sys.platform == "win32":
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    with suppress(ValueError, OSError):  # a lower limit is in force
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, before[1]))
+    signal.alarm(int(seconds) + 5)
     try:
-        return function(*arguments)
+        yield
+    finally:
+        signal.alarm(0)
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+def _read_within_limits(function: Callable[..., T], arguments: tuple[Any, ...], timeout: float) -> T:
+    try:
+        with _limits(timeout):
+            return function(*arguments)
     except Refused:
         raise
     except (MemoryError, RecursionError):

@@ -1,4 +1,4 @@
-"""An adviser that queries the GET search forms of on-topic sites, and offers the records that they bring.
+"""An adviser that queries the search forms of on-topic sites, and offers the records that they bring.
 
 Its queries are links like any other, so robots.txt, the crawl's scope and its budget apply to them.
 """
@@ -11,10 +11,12 @@ from cachetools import LRUCache
 from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.urls import host_of, site_of
-from focused.documents.forms.filling import template_of
+from focused.documents.forms.filling import Submission, template_of
+from focused.documents.forms.finder import queries_a_database
 from focused.documents.forms.probe import Probe
 from focused.documents.forms.results import boilerplate_of
-from focused.strategies.base import Context, Move, Offer, Page, Rescore, Strategy
+from focused.documents.paging import stays_in_list
+from focused.strategies.base import Context, Move, Offer, Page, Rescore, Strategy, Surfaced
 
 MAX_ACTIVE = 5  # forms that are queried at once
 MAX_HELD = 50  # forms that wait for their turn, or for their site to prove on topic
@@ -22,8 +24,7 @@ CACHE_SIZE = 5000  # forms, sites and records that have not been fetched yet, ea
 # Records go first, as their words make the next queries.
 RECORD_SCORE = 0.96
 QUERY_SCORE = 0.95
-OFF_TOPIC = 0.2  # what is left of those scores while a form's records are off topic
-RELEVANCE_MEMORY = 20  # records
+SHORT_PAGE = 120  # words; a shorter page that a plain search box finds is a record, and says too little to be judged
 FINAL = frozenset({Reason.ROBOTS, Reason.OFF_DOMAIN, Reason.PRIVATE_ADDRESS, Reason.HOST_CAP, Reason.HOST_REFUSES})
 
 
@@ -42,12 +43,15 @@ class Surfacer(Strategy):
             yield from self._read_results(probe, page)
         else:
             self._hold_forms(page)
-        if probe := self.records.pop(page.entry.url, None):
-            probe.relevance += (page.judgement.relevance - probe.relevance) / RELEVANCE_MEMORY
-            probe.planner.read(f"{page.document.title} {page.document.text}", counted=page.entry.anchor)
+        entry, document = page.entry, page.document
+        # After a redirect, a record is known by the page that linked to it and by its anchor.
+        if probe := self.records.pop(f"{entry.parent} {entry.anchor}" if entry.hops else entry.url, None):
+            probe.planner.read(f"{document.title} {document.text}", counted=entry.anchor)
+            if entry.hops if probe.is_database else document.word_count < SHORT_PAGE:
+                yield Surfaced(probe.form, probe.query, {entry.url: probe.relevance}, is_record=True)
         yield from self._begin()
         if self.active:  # the spider's own strategy may have lowered them
-            yield Rescore({probe.url: QUERY_SCORE * self._weight(probe) for probe in self.active})
+            yield Rescore({probe.url: QUERY_SCORE for probe in self.active})
 
     def miss(self, entry: Entry, reason: Reason) -> Iterator[Move]:
         if probe := self._waiting_for(entry):
@@ -62,6 +66,10 @@ class Surfacer(Strategy):
         for probe in list(self.active):
             yield from self._ask(probe)
         yield from self._begin()
+
+    def submission(self, url: str) -> Submission | None:
+        """The POST request that a URL stands for. Only a query that is waited for has one, so no link can cause it."""
+        return next((probe.submission for probe in list(self.active) if probe.url == url), None)
 
     def state(self) -> dict[str, Any]:
         return {
@@ -85,13 +93,12 @@ class Surfacer(Strategy):
             self.on_topic[site] = None
         for found in page.search_forms:
             is_new = found.key not in self.begun and found.key not in self.held
-            if (
-                is_new
-                and not document.nofollow
-                and (template := template_of(found.form, document.url, document.encoding))
-            ):
+            is_wanted = is_new and not document.nofollow and found.relevance >= self.context.settings.follow_threshold
+            if is_wanted and (template := template_of(found, document.encoding, self.context.settings.surface_post)):
                 boilerplate = boilerplate_of(document, {name for name, _ in template.defaults})
-                self.held[found.key] = site, Probe(template, boilerplate)
+                probe = Probe(template, boilerplate, relevance=found.relevance, form=found.key)
+                probe.is_database = queries_a_database(found.form)
+                self.held[found.key] = site, probe
 
     def _begin(self) -> Iterator[Move]:
         for key, (site, probe) in list(self.held.items()):
@@ -102,11 +109,18 @@ class Surfacer(Strategy):
                 yield from self._ask(probe)
 
     def _read_results(self, probe: Probe, page: Page) -> Iterator[Move]:
-        allowed = {link.url for link in page.links}
-        for link in probe.read(page.document, page.links, self.queries):
-            if link.url in allowed:
-                self.records[link.url] = probe
-                yield Offer(link.url, RECORD_SCORE * self._weight(probe), anchor=link.anchor)
+        url, allowed = page.entry.url, {link.url for link in page.links}
+        new = probe.read(page.document, page.links, self.queries)
+        links = [result.link for result in new if result.link]
+        # Where records have no pages of their own, the page of results is what the corpus keeps of them.
+        pages = {link.url: 0.0 for link in page.document.links if stays_in_list(link, url) and "?" in link.url}
+        pages[url] = probe.relevance if len(new) > 2 and not links else 0.0
+        yield Surfaced(probe.form, probe.query, pages, is_record=False)
+        if probe.is_database:
+            yield Surfaced(probe.form, probe.query, {link.url: probe.relevance for link in links}, is_record=True)
+        for link in (link for link in links if link.url in allowed):
+            self.records[link.url] = self.records[f"{url} {link.anchor}"] = probe
+            yield Offer(link.url, RECORD_SCORE, anchor=link.anchor)
         yield from [self._offer(probe)] if probe.url else self._ask(probe)
 
     def _ask(self, probe: Probe) -> Iterator[Move]:
@@ -116,10 +130,7 @@ class Surfacer(Strategy):
             self.active.remove(probe)
 
     def _offer(self, probe: Probe) -> Offer:
-        return Offer(probe.url, QUERY_SCORE * self._weight(probe), anchor=probe.label)
-
-    def _weight(self, probe: Probe) -> float:
-        return 1.0 if probe.relevance >= self.context.settings.follow_threshold else OFF_TOPIC
+        return Offer(probe.url, QUERY_SCORE, anchor=probe.label)
 
     def _waiting_for(self, entry: Entry) -> Probe | None:
         for probe in self.active:

@@ -47,8 +47,8 @@ class _Part:
             blocks = filter(None, (self._paragraph(e) if name_of(e) == "p" else self._table(e) for e in elements))
             if not is_list:
                 yield from blocks
-            elif items := [[block] for block in blocks]:
-                yield ItemList([*map(list, items)])
+            elif items := list(blocks):
+                yield ItemList([[item] for item in items])
 
     def _is_list_item(self, element: Element) -> bool:
         is_numbered = _property(element, "pPr/{*}numPr/{*}numId") not in ("", "0")

@@ -12,7 +12,7 @@ from focused.core.urls import host_of, key_of, site_of
 from focused.documents.forms.classifier import THRESHOLD, FormClassifier
 from focused.documents.forms.features import BUTTONS, TYPED, inputs_of
 from focused.documents.forms.vocabulary import mentions
-from focused.documents.html.forms import MAX_TEXT
+from focused.documents.html.forms import MAX_TEXT, MAX_VALUE
 
 CACHE_SIZE = 10_000  # forms
 
@@ -29,6 +29,8 @@ class SearchForm:
     title: str
     confidence: float
     key: int  # the same on every page of its site
+    whole: Form | None = None  # the form that wraps the page, of which this one may be only a part
+    relevance: float = 1.0  # set once its page has been judged
 
     def record(self) -> dict[str, Any]:
         """Its line of forms.jsonl."""
@@ -40,6 +42,10 @@ class SearchForm:
             "confidence": round(self.confidence, 3),
             "kind": "database" if queries_a_database(self.form) else "site_search",
             "title": self.title,
+            "relevance": round(self.relevance, 3),
+            "queries": 0,
+            "records": 0,
+            "coverage": None,  # until it has been surfaced
         }
 
 
@@ -51,11 +57,11 @@ class FormFinder:
 
     def find(self, document: Document) -> list[SearchForm]:
         found: dict[int, SearchForm] = {}
-        for form in (part for whole in document.forms for part in _parts(whole)):
+        for whole, form in ((each, part) for each in document.forms for part in _parts(each)):
             if (confidence := self._confidence(form)) >= THRESHOLD and criteria_of(form):
                 key = self._key(form, document.url)
                 title = document.title or host_of(document.url)
-                found.setdefault(key, SearchForm(form, document.url, title, confidence, key))
+                found.setdefault(key, SearchForm(form, document.url, title, confidence, key, whole))
         return list(found.values())
 
     def _confidence(self, form: Form) -> float:
@@ -125,4 +131,5 @@ def _place(url: str) -> str:
 
 def _field_record(field: Field) -> dict[str, Any]:
     options = [{"value": value, "label": label} for value, label in field.options]
-    return {"name": field.name, "kind": field.kind, "label": field.label, "value": field.value, "options": options}
+    value = field.value[:MAX_VALUE]
+    return {"name": field.name, "kind": field.kind, "label": field.label, "value": value, "options": options}

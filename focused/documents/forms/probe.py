@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from focused.core.document import Document, Link
-from focused.documents.forms.filling import QueryTemplate
+from focused.documents.forms.filling import QueryTemplate, Submission
 from focused.documents.forms.planner import QueryPlanner
-from focused.documents.forms.results import next_page, results_on
+from focused.documents.forms.results import Result, results_on
+from focused.documents.paging import next_page
 
 PAGES_PER_QUERY = 20  # on average: a form's result pages are held to this many times its queries
 STALE_PAGES = 10  # in a row with no new record, after which a query's further pages are left
@@ -29,15 +30,23 @@ class Probe:
     pages: int = 0
     failures: int = 0
     unproductive: int = 0
-    relevance: float = 1.0  # of its latest records
+    relevance: float = 1.0  # the form's
+    form: int = 0  # its key
+    is_database: bool = False  # otherwise it is a plain search box
+    values: dict[str, str] = field(default_factory=dict)  # of the current query
+    submission: Submission | None = None  # what is posted for `url`, if anything is
     # The current query's pages, records, new records, and last pages in a row with no new record
     number: int = 0
     found: int = 0
     new: int = 0
     stale: int = 0
 
-    def read(self, document: Document, links: list[Link], queries: int) -> list[Link]:
-        """Take a page of results and return its new records' links. Then `url` is the next page, or empty."""
+    @property
+    def query(self) -> str:
+        return ", ".join(self.values.values())
+
+    def read(self, document: Document, links: list[Link], queries: int) -> list[Result]:
+        """Take a page of results and return its new records. Then `url` is the next page, or empty."""
         seen = set(self.records)
         records = results_on(document, set(self.boilerplate), {name for name, _ in self.template.defaults})
         new = {record.key: record for record in records if record.key not in seen}
@@ -47,9 +56,14 @@ class Probe:
         self.pages, self.number, self.failures = self.pages + 1, self.number + 1, 0
         self.found, self.new = self.found + len(records), self.new + len(new)
         self.stale = 0 if new else self.stale + 1
-        following = next_page(document, links, self.number)
-        self.url = following.url if following and self.stale < STALE_PAGES and not self._is_full(queries) else ""
-        return [record.link for record in new.values() if record.link]
+        self.template.renew_tokens(document.forms)
+        self.url, self.submission = "", None
+        if self.stale < STALE_PAGES and not self._is_full(queries):
+            if following := next_page(document.url, links, self.number):
+                self.url = following.url
+            elif submission := self.template.next_page(document.forms, self.values, self.number):
+                self.url, self.submission = self.template.url(self.values, self.number + 1), submission
+        return list(new.values())
 
     def ask(self, topic_words: Iterable[str], queries: int) -> bool:
         """End the current query and set `url` to the next. Returns False when the form is finished."""
@@ -63,7 +77,8 @@ class Probe:
             return False
         if (values := self.planner.plan(self.template, topic_words)) is None:
             return False
-        self.url, self.label = self.template.url(values), f"Search: {', '.join(values.values()) or 'everything'}"
+        self.values, self.url, self.submission = values, self.template.url(values), self.template.submission(values)
+        self.label = f"Search: {self.query or 'everything'}"
         return True
 
     def state(self) -> dict[str, Any]:
@@ -73,6 +88,7 @@ class Probe:
     def restored(cls, state: dict[str, Any]) -> "Probe":
         state = {_RELEASED_NAMES.get(name, name): value for name, value in state.items()}
         state |= {"template": QueryTemplate(**state["template"]), "planner": QueryPlanner(**state["planner"])}
+        state["submission"] = state.get("submission") and Submission(*state["submission"])
         return cls(**state)
 
     def _is_full(self, queries: int) -> bool:

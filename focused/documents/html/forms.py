@@ -1,7 +1,9 @@
 """A page's forms, with the fields that a browser would give each of them."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,7 +13,8 @@ from focused.core.urls import canonical
 MAX_FORMS = 200  # of a page
 MAX_FIELDS = 500  # of a form
 MAX_OPTIONS = 1000  # of a field
-MAX_VALUE = 2000  # characters; longer ones are a server's state, such as ASP.NET's
+MAX_VALUE = 2000  # characters
+MAX_STATE = 1_000_000  # characters of a POST form's hidden field, such as ASP.NET's view state
 MAX_LABEL = 100
 MAX_TEXT = 2000
 
@@ -25,6 +28,7 @@ _INPUT_KINDS = frozenset(
 _CHOICES = ("checkbox", "radio")
 _BUTTONS = ("submit", "image", "reset", "button")
 _DESCRIBING = ("id", "name", "class", "role", "placeholder", "aria-label", "title", "alt")
+_POSTBACK = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(["']([^"']+)["'], ?["']([^"']*)["']""")
 
 _Attributes = dict[str, str | None]
 
@@ -85,7 +89,9 @@ class _FormReader:
 
     def __init__(self, attributes: _Attributes, labels: dict[str | None, LexborNode]) -> None:
         self.attributes, self.labels = attributes, labels
+        self.method = "POST" if (attributes.get("method") or "").strip().lower() == "post" else "GET"
         self.fields: list[Field] = []
+        self.postbacks: list[tuple[str, str, str]] = []
         self.groups: dict[tuple[str, str], Field] = {}  # boxes and radio buttons that share a name are one field
         self.texts: list[str] = []
         self.markup = _described(attributes)
@@ -105,6 +111,12 @@ class _FormReader:
                     self.add(node, attributes)
             elif tag == "img":
                 self.markup += _described(node.attributes)
+            elif tag == "a" and self.method == "POST" and len(self.postbacks) < MAX_OPTIONS:
+                self._take_postback(node)
+
+    def _take_postback(self, link: LexborNode) -> None:
+        if call := _POSTBACK.search(unquote(link.attributes.get("href") or "")):
+            self.postbacks.append((_short(link.text()), call[1], call[2]))
 
     def _take_text(self, node: LexborNode) -> None:
         text = (node.text_content or "").strip()
@@ -121,7 +133,8 @@ class _FormReader:
         if len(self.fields) >= MAX_FIELDS:
             return
         kind = _kind(node, attributes)
-        field = Field(attributes.get("name") or "", kind, value=(attributes.get("value") or "")[:MAX_VALUE])
+        longest = MAX_STATE if kind == "hidden" and self.method == "POST" else MAX_VALUE
+        field = Field(attributes.get("name") or "", kind, value=(attributes.get("value") or "")[:longest])
         if kind == "hidden":
             self.fields.append(field)
             return
@@ -161,10 +174,11 @@ class _FormReader:
     def form(self, base_url: str) -> Form:
         return Form(
             action=canonical((self.attributes.get("action") or "").strip() or base_url, base_url) or "",
-            method="POST" if (self.attributes.get("method") or "").strip().lower() == "post" else "GET",
+            method=self.method,
             fields=self.fields,
             text=" ".join(" ".join(self.texts).split())[:MAX_TEXT],
             markup=" ".join(self.markup)[:MAX_TEXT],
+            postbacks=self.postbacks,
         )
 
 

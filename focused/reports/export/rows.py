@@ -1,40 +1,31 @@
-"""The rows that can be exported. Each has an id that stays the same from one export, and one crawl, to the next."""
+"""The rows of the exports that need no second reading of kept pages: pages, sites, forms, changes and dead links."""
 
 import logging
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 from focused.core.frontier import NEAR_BITS, simhash_blocks
 from focused.core.reasons import Reason
-from focused.core.urls import host_of, key_of
+from focused.core.urls import host_of
+from focused.documents.parallel import parallel_map
+from focused.documents.reading import Options
 from focused.documents.simhash import fingerprint
+from focused.reports.changes import changes_of
 from focused.reports.filters import Filters
+from focused.reports.sources import Row, form_id, id_of, options_of
 from focused.storage import history
-from focused.storage.database import unsigned
 from focused.storage.reader import CrawlFolder
 from focused.storage.warc import timestamp
 
 logger = logging.getLogger(__name__)
-Row = dict[str, Any]
 
 _DEAD = (
     *(Reason.NOT_FOUND, Reason.SOFT_404, Reason.PARKED),
     *(Reason.DNS_ERROR, Reason.CONNECTION_ERROR, Reason.REDIRECT_LOOP),
 )
-
-
-def id_of(kind: str, name: str) -> str:
-    """An id begins with a letter, so that no spreadsheet takes it for a number."""
-    return f"{kind}-{unsigned(key_of(name if '://' in name else f'x://{name}')):016x}"
-
-
-def form_id(form: Row) -> str:
-    """The id of a line of `forms.jsonl`."""
-    name = " ".join([host_of(form["url"]), form["action"], *(each["name"] for each in form["fields"])])
-    return id_of("f", f"x://{name}")
 
 
 def pages(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
@@ -43,33 +34,39 @@ def pages(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
         if wanted.min_relevance is not None and page["simhash"]:
             _is_new(int(page["simhash"], 16), seen)
         if wanted.admits(page):
-            yield {"id": id_of("p", page["url"]), "site_id": id_of("s", host_of(page["url"])), **page}
+            yield _with_ids(page)
     if wanted.min_relevance is not None:
-        yield from _under_threshold(folder, wanted, seen)
+        yield from (
+            _with_ids(page) for page in _under_threshold(folder, wanted) if _is_new(int(page["simhash"], 16), seen)
+        )
 
 
-def _under_threshold(folder: CrawlFolder, wanted: Filters, seen: dict[int, list[int]]) -> Iterator[Row]:
+def _with_ids(page: Row) -> Row:
+    ids = {"id": id_of("p", page["url"]), "site_id": id_of("s", host_of(page["url"]))}
+    return ids | page | ids
+
+
+def _under_threshold(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     """Pages under the crawl's threshold but over the user's, read again from the archive."""
     missing, languages = 0, folder.meta("job")["languages"]
-    for fetch in history.fetches_by_reason(folder, [Reason.OFF_TOPIC]):
-        if not wanted.admits(facts := _facts(fetch)) or (languages and fetch["language"] not in (None, *languages)):
-            continue
-        if not (document := folder.document(fetch["url"])):
-            missing += 1
-        elif _is_new(simhash := fingerprint(document), seen):
-            yield {
-                "id": id_of("p", fetch["url"]),
-                "site_id": id_of("s", fetch["host"]),
-                "text": document.text,
-                **{name: fetch[name] for name in ("language", "depth", "parent", "anchor")},
-                **{name: getattr(document, name) for name in ("published", "licence", "tdm_reserved", "unreadable")},
-                **facts,
-                "simhash": f"{simhash:016x}",
-                "country_evidence": [],
-                "media": list(map(asdict, document.media)),
-            }
+    urls = [
+        fetch["url"]
+        for fetch in history.fetches_by_reason(folder, [Reason.OFF_TOPIC])
+        if wanted.admits(_facts(fetch)) and (not languages or fetch["language"] in (None, *languages))
+    ]
+    for page in parallel_map(partial(_archived_page, folder.path, options_of(folder)), urls, total=len(urls)):
+        missing += not page
+        yield from filter(None, [page])
     if missing:
         logger.warning("%s pages over that threshold are not in the crawl's WARC files, and are left out", missing)
+
+
+def _archived_page(path: Path, options: Options, url: str) -> Row | None:
+    with CrawlFolder(path) as folder:
+        if not ((fetch := folder.archived_fetch(url, options)) and fetch.document):
+            return None
+    fetch.simhash = fingerprint(fetch.document)
+    return fetch.page_fields()
 
 
 def _is_new(simhash: int, seen: dict[int, list[int]]) -> bool:
@@ -103,53 +100,44 @@ def sites(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
 
 def forms(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     for form in folder.forms():
-        if wanted.admits(facts := _facts_of(folder, form["url"])):
-            ids = {"id": form_id(form), "site_id": id_of("s", host_of(form["url"]))}
-            yield {**ids, **form, "country": facts["country"]}
+        facts = facts_of(folder, form["url"])
+        if wanted.admits(facts | {"relevance": form.get("relevance", facts["relevance"])}):
+            yield {
+                "id": form_id(form),
+                "site_id": id_of("s", host_of(form["url"])),
+                **form,
+                "country": facts["country"],
+            }
 
 
 def changes(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
-    for row in history.noticed_changes(folder):
-        url, when = row["url"], timestamp(row["noticed_at"])
-        if wanted.admits((facts := _facts_of(folder, url)) | {"fetched_at": when}):
-            ids = {"id": id_of("c", f"{url} {row['run']} {row['kind']}"), "page_id": id_of("p", url)}
-            what = {"change": row["kind"], "url": url, "title": facts["title"], "detail": row["detail"]}
-            yield {**ids, **what, "recrawl": row["run"], "noticed_at": when, "country": facts["country"]}
+    for change in changes_of(folder):
+        if wanted.admits((facts := facts_of(folder, change.url)) | {"fetched_at": change.noticed_at}):
+            yield {
+                "id": change.id,
+                "page_id": id_of("p", change.url),
+                "change": change.kind,
+                "country": facts["country"],
+                "detail": "\n".join(change.lines),
+                **{name: getattr(change, name) for name in ("url", "title", "recrawl", "noticed_at")},
+            }
 
 
 def dead(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     """A dead link has no country, type or relevance: those of the page that holds it count."""
     for row in history.fetches_by_reason(folder, _DEAD):
         when = timestamp(row["fetched_at"])
-        if wanted.admits(_facts_of(folder, row["parent"] or row["url"]) | {"fetched_at": when}):
+        if wanted.admits(facts_of(folder, row["parent"] or row["url"]) | {"fetched_at": when}):
             columns = {name: row[name] for name in ("url", "reason", "status", "parent", "anchor")}
             yield {"id": id_of("p", row["url"]), **columns, "fetched_at": when}
 
 
-def _facts_of(folder: CrawlFolder, url: str) -> Row:
+def facts_of(folder: CrawlFolder, url: str) -> Row:
+    """What the filters ask about a fetched page."""
     fetch = history.judged_fetch(folder, url)
     return _facts(fetch) if fetch else defaultdict(str, url=url)
 
 
 def _facts(fetch: sqlite3.Row) -> Row:
-    facts = {name: fetch[name] for name in ("url", "title", "country", "content_type")}
+    facts = {name: fetch[name] for name in ("url", "country", "content_type")}
     return facts | {"relevance": round(fetch["relevance"] or 0, 4), "fetched_at": timestamp(fetch["fetched_at"])}
-
-
-@dataclass
-class Dataset:
-    rows: Callable[[CrawlFolder, Filters], Iterator[Row]]
-    columns: str
-
-
-DATASETS = {
-    "pages": Dataset(
-        pages,
-        "id site_id url title relevance language country content_type fetched_at published licence tdm_reserved "
-        "unreadable depth parent anchor simhash country_evidence media text",
-    ),
-    "sites": Dataset(sites, "id host country pages fetched relevance forms best_page"),
-    "forms": Dataset(forms, "id site_id url title kind country action method confidence fields"),
-    "changes": Dataset(changes, "id page_id change url title country detail recrawl noticed_at"),
-    "dead": Dataset(dead, "id url reason status parent anchor fetched_at"),
-}

@@ -9,6 +9,7 @@ from focused.storage.reader import CrawlFolder
 from focused.storage.recrawl.ledger import Change
 
 SHOWN = 10
+LINES_SHOWN = 5  # of what changed on a page
 
 
 @dataclass
@@ -42,12 +43,17 @@ def read_changes(folder: CrawlFolder) -> Changes | None:
         visited=visited,
         missing=folder.db.execute("SELECT count(*) FROM watched WHERE kept AND misses").fetchone()[0],
         counts={str(kind): counts.get(kind, 0) for kind in Change},
-        latest=[dict(row) for row in latest],
+        latest=[dict(row) | {"detail": _shortened(row["detail"])} for row in latest],
         sites=_change_rates(folder, host_of),
         directories=_change_rates(
             folder, lambda url: url.partition("://")[2].partition("?")[0].rpartition("/")[0] + "/"
         ),
     )
+
+
+def _shortened(detail: str) -> str:
+    lines = detail.split("\n")
+    return "\n".join([*lines[:LINES_SHOWN], "… and more in `export changes`"]) if lines[LINES_SHOWN:] else detail
 
 
 def _change_rates(folder: CrawlFolder, place_of: Callable[[str], str]) -> list[ChangeRate]:

@@ -1,13 +1,15 @@
 import pytest
 
 from focused.documents.forms.filling import template_of
+from focused.documents.forms.finder import SearchForm
 from tests.support.dry_run import parse
 
 URL = "http://a.example.org/"
 
 
-def template(fields, attributes='action="/find?old=1"', encoding="utf-8"):
-    return template_of(parse(URL, f"<form {attributes}>{fields}</form>").forms[0], URL, encoding)
+def template(fields, attributes='action="/find?old=1"', encoding="utf-8", post_hosts=()):
+    form = parse(URL, f"<form {attributes}>{fields}</form>").forms[0]
+    return template_of(SearchForm(form, URL, "", 1.0, 0), encoding, post_hosts)
 
 
 def test_the_url_is_a_browsers():

@@ -1,6 +1,7 @@
 import pytest
 
-from focused.documents.forms.results import next_page, results_on
+from focused.documents.forms.results import results_on
+from focused.documents.paging import next_page
 from tests.support.dry_run import parse
 
 SITE = "http://a.example"
@@ -23,7 +24,7 @@ def results(path, *links):
 )
 def test_paging_is_told_from_records(path, links):
     document = results(path, "/item?id=7&q=a|Heron", *reversed(links))
-    assert next_page(document, document.links, 1).anchor == links[0].split("|")[1]
+    assert next_page(document.url, document.links, 1).anchor == links[0].split("|")[1]
     assert [record.text for record in results_on(document, (), {"q", "s"})] == ["Heron"]
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile, zip_longest
 
 from focused.core.blocks import Cell
-from focused.documents.files.pdf.fragments import Box, Fragment, Rules, cell_text
+from focused.documents.files.pdf.fragments import Fragment, Rectangle, Ruling, cell_text
 
 # Distances between lines, as multiples of the font's size.
 _TIGHT = 1.3  # lines this close belong to one cell
@@ -27,7 +27,7 @@ _LIST_MARK = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|o|\(?(?:\d{1,3}|[a-z]|[ivx]{1,
 
 
 @dataclass(slots=True)
-class _Stack(Box):
+class _Stack(Rectangle):
     """Lines that stand one under another: a cell, or running text."""
 
     lines: list[Fragment]
@@ -48,7 +48,7 @@ class _Column:
     rows: set[int] = field(default_factory=set)
 
 
-def aligned_grids(fragments: list[Fragment], rules: Rules) -> Iterator[tuple[list[list[Cell]], list[Fragment]]]:
+def aligned_grids(fragments: list[Fragment], rules: Ruling) -> Iterator[tuple[list[list[Cell]], list[Fragment]]]:
     """Each grid, with the fragments in it."""
     lines = _Lines(rules)
     for rows in _groups(_rows(list(_stacks(fragments, lines)), lines)):
@@ -59,11 +59,11 @@ def aligned_grids(fragments: list[Fragment], rules: Rules) -> Iterator[tuple[lis
 class _Lines:
     """The horizontal lines of a page, for quick look-up."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Ruling) -> None:
         self.rules = sorted(rules.horizontal, key=lambda rule: rule.middle)
         self.heights = [rule.middle for rule in self.rules]
 
-    def divide(self, upper: Box, lower: Box) -> bool:
+    def divide(self, upper: Rectangle, lower: Rectangle) -> bool:
         """Whether a line runs between two boxes."""
         between = self.rules[bisect(self.heights, upper.middle) : bisect(self.heights, lower.middle)]
         return any(rule.shares_columns(upper) or rule.shares_columns(lower) for rule in between)
@@ -194,7 +194,7 @@ def _columns(rows: list[_Row]) -> list[_Column]:
     return columns
 
 
-def _covered(box: Box, columns: list[_Column]) -> list[int]:
+def _covered(box: Rectangle, columns: list[_Column]) -> list[int]:
     return [at for at, column in enumerate(columns) if min(box.right, column.right) - max(box.left, column.left) > 0.5]
 
 

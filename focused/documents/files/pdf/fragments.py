@@ -30,7 +30,7 @@ _PDFIUM_HYPHEN = "\2"  # what pdfium makes of a hyphen at the end of a line
 
 
 @dataclass(slots=True)
-class Box:
+class Rectangle:
     """In points, from the top left of the page as it is shown."""
 
     left: float
@@ -46,15 +46,15 @@ class Box:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
-    def shares_columns(self, other: "Box") -> bool:
+    def shares_columns(self, other: "Rectangle") -> bool:
         return min(self.right, other.right) - max(self.left, other.left) > 0.5
 
-    def shares_line(self, other: "Box") -> bool:
+    def shares_line(self, other: "Rectangle") -> bool:
         return min(self.bottom, other.bottom) - max(self.top, other.top) > min(self.height, other.height) / 2
 
 
 @dataclass(slots=True)
-class Fragment(Box):
+class Fragment(Rectangle):
     text: str
     size: float  # of its font, in points
 
@@ -67,11 +67,11 @@ class _Piece(Fragment):
     follows_space: bool
 
 
-class Rules(NamedTuple):
+class Ruling(NamedTuple):
     """The straight lines that are drawn on a page."""
 
-    horizontal: list[Box]
-    vertical: list[Box]
+    horizontal: list[Rectangle]
+    vertical: list[Rectangle]
 
 
 def cell_text(lines: Iterable[Fragment]) -> str:
@@ -87,7 +87,7 @@ class PageText:
         self.text = "".join([chr(min(code, sys.maxunicode)) for code in codes])
         self.is_bidirectional = bool(RIGHT_TO_LEFT.search(self.text))
         self.painters: list[Any] = []
-        self.rules = Rules([], [])
+        self.rules = Ruling([], [])
         self._take_objects(raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page.raw)))
         self.paints_spaces = self.is_bidirectional or self._paints_spaces()
 
@@ -149,8 +149,8 @@ class PageText:
         elif box.height > _THIN and raw.FPDFPath_CountSegments(path) in (4, 5):
             raw.FPDFPath_GetDrawMode(path, ctypes.c_int(), is_stroked := ctypes.c_int())
             if is_stroked.value:  # the outline of a rectangle
-                self.rules.horizontal.extend(Box(box.left, y, box.right, y) for y in (box.top, box.bottom))
-                self.rules.vertical.extend(Box(x, box.top, x, box.bottom) for x in (box.left, box.right))
+                self.rules.horizontal.extend(Rectangle(box.left, y, box.right, y) for y in (box.top, box.bottom))
+                self.rules.vertical.extend(Rectangle(x, box.top, x, box.bottom) for x in (box.left, box.right))
 
     def _pieces(self) -> Iterator[_Piece]:
         characters, text = self.characters.raw, self.text
@@ -222,20 +222,20 @@ class PageText:
         left = min(piece.left for piece in pieces)
         return Fragment(left, body.top, right, body.bottom, text, body.size)
 
-    def _bounds(self, page_object: Any) -> Box:
+    def _bounds(self, page_object: Any) -> Rectangle:
         edges = [ctypes.c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(page_object, *edges)
         return self._as_shown(*(edge.value for edge in edges))
 
-    def _as_shown(self, left: float, bottom: float, right: float, top: float) -> Box:
+    def _as_shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
         match self.rotation:
             case 90:
-                return Box(bottom, left, top, right)
+                return Rectangle(bottom, left, top, right)
             case 180:
-                return Box(-right, bottom, -left, top)
+                return Rectangle(-right, bottom, -left, top)
             case 270:
-                return Box(-top, -right, -bottom, -left)
-        return Box(left, -top, right, -bottom)
+                return Rectangle(-top, -right, -bottom, -left)
+        return Rectangle(left, -top, right, -bottom)
 
 
 def _is_raised(piece: _Piece, body: _Piece) -> bool:

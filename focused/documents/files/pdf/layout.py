@@ -10,7 +10,7 @@ from focused.core.blocks import Block, Cell, Heading, Paragraph, Table
 from focused.documents.files.grids import table_of
 from focused.documents.files.pdf.aligned import aligned_grids
 from focused.documents.files.pdf.bidi import is_right_to_left
-from focused.documents.files.pdf.fragments import SOFT_HYPHEN, Box, Fragment, Rules
+from focused.documents.files.pdf.fragments import SOFT_HYPHEN, Fragment, Rectangle, Ruling
 from focused.documents.files.pdf.ruled import ruled_grids
 from focused.documents.text import clean
 
@@ -27,7 +27,7 @@ class Line(NamedTuple):
 Page = list[Table | list[Line]]
 
 
-def lay_out(fragments: list[Fragment], rules: Rules) -> Page:
+def lay_out(fragments: list[Fragment], rules: Ruling) -> Page:
     """A page's tables, and the lines of text between them, in the order in which they are painted."""
     rules = _without_underlines(rules, fragments)
     tables: dict[int, Table] = {}  # by the id of each fragment in them
@@ -45,15 +45,15 @@ def lay_out(fragments: list[Fragment], rules: Rules) -> Page:
     return page
 
 
-def _without_underlines(rules: Rules, fragments: list[Fragment]) -> Rules:
+def _without_underlines(rules: Ruling, fragments: list[Fragment]) -> Ruling:
     ordered = sorted(fragments, key=lambda fragment: fragment.bottom)
     bottoms = [fragment.bottom for fragment in ordered]
 
-    def is_underline(rule: Box) -> bool:
+    def is_underline(rule: Rectangle) -> bool:
         near = ordered[bisect(bottoms, rule.middle - 0.5) : bisect(bottoms, rule.middle + 6)]
         return any(each.left - each.size / 3 < rule.left and rule.right < each.right + each.size / 3 for each in near)
 
-    return Rules([rule for rule in rules.horizontal if not is_underline(rule)], rules.vertical)
+    return Ruling([rule for rule in rules.horizontal if not is_underline(rule)], rules.vertical)
 
 
 def _lines(fragments: Sequence[Fragment]) -> list[Line]:

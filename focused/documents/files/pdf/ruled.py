@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from focused.core.blocks import Cell
-from focused.documents.files.pdf.fragments import Box, Fragment, Rules, cell_text
+from focused.documents.files.pdf.fragments import Fragment, Rectangle, Ruling, cell_text
 
 MAX_RULES = 20_000  # a page with more is a drawing
 _NEAR = 3.5  # points; lines this close are one, as thick and double borders are
@@ -21,7 +21,7 @@ class _Frame(NamedTuple):
     right: int
 
 
-def ruled_grids(fragments: Sequence[Fragment], rules: Rules) -> Iterator[tuple[list[list[Cell]], list[Fragment]]]:
+def ruled_grids(fragments: Sequence[Fragment], rules: Ruling) -> Iterator[tuple[list[list[Cell]], list[Fragment]]]:
     """Each drawn grid, with the fragments inside it."""
     if len(rules.horizontal) + len(rules.vertical) > MAX_RULES:
         return
@@ -43,9 +43,9 @@ def ruled_grids(fragments: Sequence[Fragment], rules: Rules) -> Iterator[tuple[l
             yield _grid(frames), [fragment for inside in frames.values() for fragment in inside]
 
 
-def _side_by_side(vertical: list[Box]) -> Iterator[list[Box]]:
+def _side_by_side(vertical: list[Rectangle]) -> Iterator[list[Rectangle]]:
     """The vertical lines, in groups that cover one stretch of the page's height without a break."""
-    group: list[Box] = []
+    group: list[Rectangle] = []
     bottom = 0.0
     for rule in sorted(vertical, key=lambda rule: rule.top):
         if group and rule.top > bottom + _NEAR:
@@ -62,7 +62,9 @@ def _distinct(positions: list[float]) -> list[float]:
     return [each for at, each in enumerate(ordered) if not at or each - ordered[at - 1] > _NEAR]
 
 
-def _by_line(rules: list[Box], positions: list[float], is_horizontal: bool) -> dict[int, list[tuple[float, float]]]:
+def _by_line(
+    rules: list[Rectangle], positions: list[float], is_horizontal: bool
+) -> dict[int, list[tuple[float, float]]]:
     """The stretches that are drawn of each line of the grid."""
     stretches = defaultdict(list)
     for rule in rules:

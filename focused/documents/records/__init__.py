@@ -1,0 +1,1 @@
+"""Splits the pages of a list into records with named fields, by their repeating structure."""

@@ -1,0 +1,48 @@
+import pytest
+
+from focused.documents.records.elements import parse
+from focused.documents.records.wrapper import ListWrapper
+
+URL = "http://a.example/find?q=x"
+BIRDS = [("Heron", "Marsh"), ("Crake", "Fen"), ("Owl", "Wood"), ("Gull", "Marsh")]
+MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">Section number {n}</a>' for n in range(12)) + "</ul></nav>"
+
+
+def split(before, item, after=""):
+    body = "".join(item.format(*bird, n=n) for n, bird in enumerate(BIRDS))
+    page = parse(f"{MENU}<h1>Results</h1><p>4 found</p>{before}{body}{after}<p><a href='?page=2'>Next</a></p>")
+    return ListWrapper.learn([page]).split(page, URL)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ("<table><tr><td><b>Bird</b><td><b>Site</b>", "<tr><td>{}<td>{}", "</table>"),
+        ("<table><thead><tr><td>Bird<td>Site<tbody>", "<tr><th>{}<td><mark>{}</mark>", "</table>"),
+        ("", "<table><tr><th>Bird<td>{}<tr><th>Site<td>{}</table>"),
+        ("", "<table><tr><td>Bird<td>{}<tr><td>Site<td>{}</table><hr>"),
+        ("", "<dl><dt>Bird<dd>{}<dt>Site:<dd>{}</dl>"),
+        ("<ul>", "<li>Bird: {}, Site: {}", "</ul>"),
+        ("<ol>", "<li><strong>Bird</strong>: {}<br><strong>Site</strong>: {}", "</ol>"),
+        ("<ul>", "<li><span class=bird>{}</span> – <span class=site>{}</span>", "</ul>"),
+        ("", "<div class='hit n{n}'><div><span class=label>Bird</span> {}</div><div><b>Site</b> <i>{}</i></div></div>"),
+        ("", "<article><p itemprop=bird>{}</p><p class='text-muted result__site'><del>Old</del>{}</p></article>"),
+    ],
+)
+def test_fields_are_named_in_any_layout(layout):
+    found = [{name.lower(): value for name, value in record.fields.items()} for record in split(*layout)]
+    assert found == [{"bird": bird, "site": site} for bird, site in BIRDS]
+
+
+def test_a_record_leads_to_its_own_page_and_not_to_one_that_others_share():
+    item = "<div><a href=/birds>Birds</a><h2>{}</h2><p>Site: {}</p><a href=/item/{n}>Details</a></div>"
+    assert split("", item)[1] == ({"title": "Crake", "Site": "Fen"}, "http://a.example/item/1")
+
+
+def test_a_cell_that_spans_rows_belongs_to_each_record():
+    page = parse("<table><tr><th>Site<th>Bird<tr><td rowspan=2>Marsh<td>Heron<tr><td>Gull<tr><td>Fen<td>Crake</table>")
+    assert ListWrapper.learn([page]).split(page, URL)[1].fields == {"Site": "Marsh", "Bird": "Gull"}
+
+
+def test_pages_with_no_results_give_no_records():
+    assert ListWrapper.learn([parse(f"{MENU}<p>Nothing has {word}.</p><p>Try again.</p>") for word in "ab"]) is None
