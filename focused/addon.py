@@ -57,6 +57,7 @@ COMPONENTS: dict[str, dict[str, object]] = {
     },
     "EXTENSIONS": {
         "focused.extensions.backpressure.Backpressure": 0,
+        "focused.extensions.findings.Findings": -10,
         "focused.extensions.progress.Progress": 0,
         "focused.extensions.report.Reporter": 0,
     },

@@ -15,9 +15,11 @@ from focused.crawl.parts import Driver, Parts, Run
 from focused.crawl.sidelinks import Listings, frames, is_missed_guess
 from focused.crawl.upkeep import Upkeep
 from focused.documents.countries.evidence import Evidence, summary
+from focused.documents.forms.filling import Submission
 from focused.documents.listings import read_listing
 from focused.documents.permissions import refused_uses
 from focused.storage.fetch import Fetch
+from focused.storage.forms import record_relevance
 from focused.storage.warc import Reply
 from focused.strategies.base import Listed
 
@@ -77,6 +79,10 @@ class Crawl:
         with self.parts.store.writing():
             if self.config.warc == "all" and reply.request:
                 self.parts.store.archive.write(reply.request.url, reply, time.time())
+
+    def submission(self, fetch: Fetch) -> Submission | None:
+        """The POST request to make for this fetch, if it is not a GET."""
+        return self.parts.navigator.submission(fetch.entry.url)
 
     def next_fetch(self) -> Fetch | None:
         """None if nothing may be fetched now. The driver is woken when that may have changed."""
@@ -213,9 +219,13 @@ class Crawl:
         if self.job.countries and fetch.country not in self.job.countries:
             evidence = [Evidence(**piece) for piece in fetch.country_evidence]
             raise Refused(Reason.OTHER_COUNTRY, summary(fetch.country, evidence))
-        forms = {} if document.noindex else {found.key: found.record() for found in fetch.search_forms}
+        listed = (found for found in fetch.search_forms if found.relevance >= self.config.follow_threshold)
+        forms = {} if document.noindex else {found.key: found.record() for found in listed}
         with parts.store.writing():
             parts.store.record_forms(document.url, forms, judgement.keep)
+            if (inherited := record_relevance(parts.store.db, document.url)) > judgement.relevance:
+                judgement.relevance, judgement.follow = inherited, True
+                judgement.keep |= inherited >= self.config.keep_threshold
         if document.noindex:
             raise Refused(Reason.NOINDEX)
         if refused := refused_uses(document.permissions, self.config.opt_outs):

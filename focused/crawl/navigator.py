@@ -20,10 +20,26 @@ from focused.core.urls import canonical
 from focused.core.words import url_words
 from focused.crawl.background import BackgroundTasks
 from focused.crawl.intake import Intake
+from focused.documents.forms.filling import Submission
+from focused.documents.forms.relevance import form_relevance
 from focused.relevance.base import Relevance
 from focused.storage.fetch import Fetch
+from focused.storage.forms import record_surfaced
 from focused.strategies.backoff import Backoff
-from focused.strategies.base import Backlinks, Move, Offer, Page, Rescore, Review, Search, Source, Stop, Strategy
+from focused.strategies.base import (
+    Backlinks,
+    Move,
+    Offer,
+    Page,
+    Rescore,
+    Review,
+    Search,
+    Source,
+    Stop,
+    Strategy,
+    Surfaced,
+)
+from focused.strategies.surfacer import Surfacer
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -64,6 +80,11 @@ class Navigator:
 
             def score() -> Moves:
                 fetch.judgement = self.relevance.judge(_as_judged(document, entry))
+                for found in fetch.search_forms:
+                    topic = self.strategies[0].context.topic
+                    found.relevance = form_relevance(
+                        found, document, fetch.judgement.relevance, topic.description, not entry.parent
+                    )
                 page = Page(entry, document, fetch.judgement, *screened, fetch.search_forms)
                 return [(strategy, list(strategy.visit(page))) for strategy in self.strategies]
 
@@ -87,6 +108,10 @@ class Navigator:
         async with self.lock:
             self._back_off(entry.url, reason)
         await self._broadcast(lambda strategy: strategy.miss(entry, reason))
+
+    def submission(self, url: str) -> Submission | None:
+        """The POST request that a leased URL stands for, if it is a query of a form."""
+        return next((each.submission(url) for each in self.strategies if isinstance(each, Surfacer)), None)
 
     async def idle(self) -> None:
         await self._broadcast(lambda strategy: strategy.idle())
@@ -131,6 +156,8 @@ class Navigator:
                         await self._carry_out([(strategy, answer)], None, 0)
                     case Search() | Backlinks():
                         self.tasks.start(self._ask(strategy, move))
+                    case Surfaced():
+                        record_surfaced(self.intake.store.db, *move)
                     case Stop(why):
                         self.stop = why
 

@@ -81,7 +81,11 @@ class FocusedSpider(Spider):
 
     def request_for(self, fetch: Fetch) -> Request:
         meta = {"fetch": fetch, **LEASED}
-        return Request(fetch.entry.url, self.fetched, errback=self.failed, meta=meta, dont_filter=True)
+        request = Request(fetch.entry.url, self.fetched, errback=self.failed, meta=meta, dont_filter=True)
+        if post := self.crawl.submission(fetch):
+            headers = {"Content-Type": "application/x-www-form-urlencoded"}
+            return request.replace(url=post.action, method="POST", body=post.body, headers=headers)
+        return request
 
     async def fetched(self, response: Response) -> AsyncIterator[Any]:
         fetch: Fetch = response.meta["fetch"]

@@ -46,6 +46,8 @@ def purge(folder: Path, domain: str) -> int:
         for table in ("fetches", "refusals", "links", "simhashes", "watched", "changes"):
             db.execute(f"DELETE FROM {table} WHERE purged(url)")
         db.execute("DELETE FROM forms WHERE purged(json_extract(CAST(record AS TEXT), '$.url'))")
+        db.execute("DELETE FROM surfaced WHERE form NOT IN (SELECT key FROM forms)")
+        (folder / "changes.atom").unlink(missing_ok=True)  # it quotes pages; the next recrawl writes it again
         db.execute("DELETE FROM notes WHERE name LIKE '%/http%' AND purged(substr(name, instr(name, '/') + 1) || '/')")
         query = "SELECT DISTINCT detail FROM fetches WHERE purged(iif(reason = 'duplicate', detail, ''))"
         for (original,) in db.execute(query).fetchall():

@@ -10,6 +10,7 @@ import orjson
 
 from focused.core.entry import Entry
 from focused.core.urls import host_of, key_of
+from focused.documents.forms.filling import POST_MARK
 from focused.storage.database import read_meta, write_meta
 from focused.storage.duplicates import forget_kept
 from focused.storage.recrawl.schedule import LONGEST_INTERVAL, History, text_digest
@@ -64,7 +65,7 @@ class Ledger:
         ):
             past = History(*history)
             due_at = past.visited_at + LONGEST_INTERVAL if gone else now if misses else past.due_at
-            if everything or due_at <= now:
+            if (everything or due_at <= now) and POST_MARK not in url:  # only surfacing can post that query again
                 score = 1 + (0 if gone else past.chance_of_change(now) / 2)
                 entries.append(Entry(url, score, depth, parent, anchor, listing=reason == "listing"))
         return sorted(entries, key=lambda entry: -entry.score)
