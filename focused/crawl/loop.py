@@ -186,7 +186,7 @@ class Crawl:
                 continue
             try:
                 self.check_wall(fetch.document)
-                await self._judge_page(fetch, was_on_topic=page.reason is Reason.DUPLICATE)
+                await self._judge_page(fetch)
                 await self.deliver(fetch)
             except Refused as refused:
                 fetch.refuse(refused)
@@ -207,7 +207,7 @@ class Crawl:
     def _last_commit(self) -> None:
         self.commit(final=True)
 
-    async def _judge_page(self, fetch: Fetch, was_on_topic: bool = False) -> None:
+    async def _judge_page(self, fetch: Fetch) -> None:
         parts = self.parts
         new_links = await parts.navigator.visit(fetch)
         document, judgement = fetch.document, fetch.judgement
@@ -232,7 +232,7 @@ class Crawl:
             raise Refused(Reason.OPTED_OUT, ", ".join(refused))
         if not document.text and not document.unreadable:
             raise Refused(Reason.NO_TEXT, "see FOCUSED_RENDER" if document.is_shell else "")
-        if not (judgement.keep or was_on_topic or parts.guesses.overrules.keeps(document.url)):
+        if not (judgement.keep or parts.guesses.overrules.keeps(document.url)):
             raise Refused(Reason.OFF_TOPIC)
         if parts.languages and document.language and document.language not in parts.languages:
             raise Refused(Reason.OTHER_LANGUAGE, document.language)

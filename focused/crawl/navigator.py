@@ -71,7 +71,7 @@ class Navigator:
                 learner.restore(state)
 
     async def visit(self, fetch: Fetch) -> list[Link]:
-        """Judge the page and queue its links. Returns the links that were new."""
+        """Judge the page, unless an earlier judgement stands, and queue its links. Returns the new ones."""
         entry, document = fetch.entry, fetch.document
         assert document
         async with self.lock:
@@ -79,7 +79,7 @@ class Navigator:
             screened = self.intake.screen([] if document.nofollow else document.links, entry.url, entry.depth + 1)
 
             def score() -> Moves:
-                fetch.judgement = self.relevance.judge(_as_judged(document, entry))
+                fetch.judgement = fetch.judgement or self.relevance.judge(_as_judged(document, entry))
                 for found in fetch.search_forms:
                     topic = self.strategies[0].context.topic
                     found.relevance = form_relevance(

@@ -127,3 +127,15 @@ def test_a_recrawl_that_reaches_nothing_fails_and_harms_nothing(web, crawl):
     crawl(seeds=B)
     result = recrawl(crawl)
     assert (result.status, result.kept) == (1, [f"{B}/"])
+
+
+def test_a_page_keeps_its_relevance_until_its_subject_changes(web, crawl):
+    about = prose()
+    web.pages = {f"{A}/": page("/rates", "/a", "/b"), f"{A}/a": page(), f"{A}/b": page()}
+    for week in range(4):
+        web.pages[f"{A}/rates"] = page(text=f"{about}<table><tr><td>Heron<td>{week}.5</table>")
+        result = recrawl(crawl, "FOCUSED_RECRAWL_ALL=1") if week else crawl()
+    assert "3.5" in texts(result)["/rates"]
+    assert len(result.query("SELECT DISTINCT relevance FROM fetches WHERE url LIKE '%rates' AND id > 4")) == 1
+    web.pages[f"{A}/rates"] = page(subject="taxes")
+    assert changes(recrawl(crawl, "FOCUSED_RECRAWL_ALL=1")) == {"/rates": "gone"}

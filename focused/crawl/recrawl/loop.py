@@ -1,6 +1,7 @@
 """The crawl loop, for pages that were fetched before."""
 
 import asyncio
+import re
 import sqlite3
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from focused.core.urls import key_of
 from focused.crawl.loop import Crawl
 from focused.crawl.parts import Parts
 from focused.crawl.placeholders import SURE_NOTICE, notice_of
+from focused.relevance.base import Judgement
 from focused.storage.fetch import Fetch
 from focused.storage.recrawl.holding import note_change
 from focused.storage.recrawl.interlude import conclude, hold
@@ -18,6 +20,7 @@ from focused.storage.recrawl.ledger import Change, Ledger
 from focused.storage.recrawl.schedule import digest_of
 
 _NO_LONGER_WANTED = (Reason.OFF_TOPIC, Reason.NOINDEX, Reason.DUPLICATE)
+SAME_SUBJECT = 0.7  # the overlap from which a changed page is still about the same
 _MOVED_FOR_GOOD = (301, 308)
 
 
@@ -48,36 +51,38 @@ class Recrawl(Crawl):
             self.commit()
         await self._hear_appeals()
 
-    async def _judge_page(self, fetch: Fetch, was_on_topic: bool = False) -> None:
+    async def _judge_page(self, fetch: Fetch) -> None:
         row = self.ledger.row(fetch.entry.url)
-        if not (row and row["kept"]):
-            await super()._judge_page(fetch, was_on_topic)
-            return
-        assert fetch.document
-        is_same = not await self._compare(fetch, row)
+        is_same = bool(row and await self._compare(fetch, row) and row["kept"])
         try:
-            await super()._judge_page(fetch, was_on_topic=is_same)
+            await super()._judge_page(fetch)
         except Refused as refused:
             # A kept page stays while it passes the lower threshold, so that a small drift does not remove it.
-            stays = refused.reason is Reason.OFF_TOPIC and fetch.judgement and fetch.judgement.follow
-            if not (stays or (is_same and refused.reason is Reason.PLACEHOLDER)):
+            is_near = refused.reason is Reason.OFF_TOPIC and fetch.judgement and fetch.judgement.follow
+            if not (row and row["kept"] and (is_near or (is_same and refused.reason is Reason.PLACEHOLDER))):
                 raise
         if is_same:
             raise Refused(Reason.UNCHANGED)
 
     async def _compare(self, fetch: Fetch, row: sqlite3.Row) -> bool:
-        """Whether a kept page has changed. If so, its state is noted first, in case the change must be undone."""
-        assert fetch.document
-        assert fetch.reply
-        if (digest := _digest(fetch)) == row["digest"]:
-            return False
+        """Whether a watched page is unchanged. One that has kept most of its words keeps its judgement.
+
+        Judging it again would count it twice in the model's calibration, which would drift with every recrawl.
+        """
+        document, reply, digest = fetch.document, fetch.reply, _digest(fetch)
+        assert document
+        assert reply
+        is_same, old_text = digest == row["digest"], ""
         # The stored digest may come from another release's reader, or from text that a pipeline had changed.
-        old = await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)
-        if old and old.reply and (old.reply.as_shown()[0] == fetch.reply.as_shown()[0] or _digest(old) == digest):
-            return False
-        before = len(old.document.text) if old and old.document else 0
-        self._note_change(row, notice_of(fetch.document), len(fetch.document.text) <= min(SURE_NOTICE, before / 2))
-        return True
+        if not is_same and (old := await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)):
+            is_same = _digest(old) == digest or bool(old.reply and old.reply.as_shown()[0] == reply.as_shown()[0])
+            old_text = old.document.text if old.document else ""
+        if (is_same or _overlap(old_text, document.text) >= SAME_SUBJECT) and (earlier := self.ledger.judged(row)):
+            relevance, similarity, keep = earlier
+            fetch.judgement = Judgement(relevance, similarity, relevance >= self.config.follow_threshold, keep)
+        if row["kept"] and not is_same:
+            self._note_change(row, notice_of(document), len(document.text) <= min(SURE_NOTICE, len(old_text) / 2))
+        return is_same
 
     def _note_change(self, row: sqlite3.Row, notice: str, shrunk: bool = False) -> None:
         if not self.parts.guesses.overrules.allows(Reason.PLACEHOLDER, row["url"]):
@@ -139,3 +144,9 @@ class Recrawl(Crawl):
 
 def _digest(fetch: Fetch) -> bytes | None:
     return digest_of(fetch.document, fetch.reply.body) if fetch.document and fetch.reply else None
+
+
+def _overlap(one: str, other: str) -> float:
+    """The Jaccard similarity of two texts' words, in pieces of four letters since some scripts have no spaces."""
+    first, second = (set(re.findall(r"[^\W\d]{1,4}", text)) for text in (one, other))
+    return len(first & second) / max(len(first | second), 1)

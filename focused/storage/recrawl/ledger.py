@@ -81,6 +81,13 @@ class Ledger:
         query = "SELECT links FROM fetches WHERE key = ? AND relevance IS NOT NULL ORDER BY id DESC LIMIT 1"
         return {key for (links,) in self.db.execute(query, (row["key"],)) for key in array("q", links)}
 
+    def judged(self, row: sqlite3.Row) -> tuple[float, float, bool] | None:
+        """The page's standing relevance and similarity, and whether it was on topic."""
+        query = """SELECT relevance, similarity, reason IS NOT 'off_topic' FROM fetches
+                   WHERE key = ? AND relevance NOT NULL AND reason IS NOT 'unchanged' ORDER BY id DESC LIMIT 1"""
+        found = self.db.execute(query, (row["key"],)).fetchone()
+        return (found[0], found[1], bool(found[2] or row["kept"])) if found else None
+
     def visited(self, row: sqlite3.Row, changed: bool, digest: bytes | None, headers: dict[str, str]) -> None:
         history = History(row["visited_at"], row["visits"], row["changes"], row["watched"])
         history.add(time.time(), changed)
