@@ -13,7 +13,8 @@ _FILLER = r"(?:this|the|our|page|site|website|document|was|were|is|are|has|have|
 # A sentence that begins like this is a stamp.
 _STAMP = re.compile(
     rf"\W*(?:{_FILLER}\W+){{0,5}}(?:updated?|modified|edited|revised|reviewed|changed|generated|rendered|cached|built"
-    r"|copyright|created|printed|retrieved|accessed|refreshed|as of|today|current (?:date|time)|(?:server|local) time|stand\b"
+    r"|copyright|created|printed|retrieved|accessed|refreshed|as of|today|stand\b"
+    r"|current (?:date|time)|(?:server|local) time"
     r"|(?:zuletzt|letzte) \w+|aktualisiert|(?:dernière )?mise? à jour|(?:última )?a[ck]?tuali[zs]a|aggiornat"
     r"|ultim\w (?:aggiornamento|modifica)|laatst \w+|bijgewerkt|обновлен|последнее обновление|最[后後終]更新|更新"
     r"|সর্বশেষ|হালনাগাদ)"
