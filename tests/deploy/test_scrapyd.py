@@ -18,7 +18,7 @@ from tests.support.redis import RedisServer
 from tests.support.scrapyd import Scrapyd
 from tests.support.web import A, Web, wait_until
 
-OFFLINE = ("FOCUSED_RELEVANCE=lexical", "FOCUSED_SEARCH=none")
+OFFLINE = ("FOCUSED_RELEVANCE=lexical", "FOCUSED_SEARCH=none", "FOCUSED_SITEMAPS=False")
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # Libraries that most crawls import on first use.
-LIBRARIES = ("scrapy.cmdline", "scrapy.core.engine", "twisted.internet.asyncioreactor", "requests", "tldextract")
+LIBRARIES = ("scrapy.cmdline", "scrapy.core.engine", "twisted.internet.asyncioreactor", "requests", "scipy.sparse")
 # Large libraries that few commands use. Our modules that import one are not preloaded either.
 RARELY_USED = ("flask", "mcp", "pandas", "playwright", "pyarrow", "pypdfium2", "scrapy_playwright", "sklearn")
 # Python or a library reads these variables as it starts, so a change to one needs a new interpreter.
@@ -123,7 +123,11 @@ def _preload():
             importlib.import_module(name)
     for name in RARELY_USED:
         del sys.modules[name]
-    importlib.import_module("focused.core.urls").site_of("example.org")  # This loads the public suffix list.
+    # Every crawl would load the public suffix list and compile the report's templates.
+    importlib.import_module("focused.core.urls").site_of("example.org")
+    with contextlib.suppress(AttributeError):
+        for template in ("base.html", "chart.html", "report.html"):
+            importlib.import_module("focused.reports.html").environment().get_template(template)
     assert "twisted.internet.reactor" not in sys.modules, "a module installs Twisted's reactor when it is imported"
     gc.collect()
     gc.freeze()
@@ -161,8 +165,23 @@ def _become(words, folder, env, stdout, stderr, reimport):
             del sys.modules[name]
     if Path("sitecustomize.py").exists():
         runpy.run_path("sitecustomize.py")
-    runpy.run_module("scrapy", run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module("scrapy", run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            _status.append(end.code)
+        raise
+
+
+def _exit_early():
+    """The last exit handler. Taking every module apart after it would be a third of a small crawl's time."""
+    if _status:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(_status[0])
 
 
 if __name__ == "__main__":
+    _status = []
+    atexit.register(_exit_early)
     _become(**_serve())
