@@ -1,7 +1,8 @@
 """Evidence of a server's country in its IP address, from a MaxMind DB file."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -71,9 +72,9 @@ class GeoIP:
         self._errors = (geoip2.errors.GeoIP2Error, maxminddb.InvalidDatabaseError, ValueError, TypeError, LookupError)
         try:
             path.open("rb").close()  # This gives the system's message for a missing or unreadable file.
-            self._reader: Any = maxminddb.open_database(path)
+            self._reader, self._geoip2 = maxminddb.open_database(path), geoip2.database.Reader(path)
             metadata = self._reader.metadata()
-            sample: Any = next(filter(_country, (record for _, record in islice(self._reader, SAMPLE))), None)
+            has_countries = any(_country(record) for _, record in islice(self._reader, SAMPLE))
         except OSError as error:
             raise Mistake(f"the GeoIP database {path} cannot be read: {error.strerror}") from None
         except self._errors:
@@ -81,23 +82,21 @@ class GeoIP:
             raise Mistake(f"the GeoIP database {path} cannot be read: {hint}") from None
         self.kind: str = metadata.database_type
         self.built: int = metadata.build_epoch
-        if not sample:
+        if not has_countries:
             self.close()
             raise Mistake(f"the GeoIP database {path} is of the kind {self.kind}; use a country or city database")
-        # geoip2 reads the standard layout, with one method for each kind. Other layouts are read as raw records.
-        self._look_up: Callable[[str], Any] = self._reader.get
-        kinds = [kind for kind in ("Country", "City", "Enterprise") if kind in self.kind]
-        if kinds and isinstance(sample.get("country"), dict):
-            self._reader.close()
-            self._reader = geoip2.database.Reader(path)
-            look_up = getattr(self._reader, kinds[0].lower())
-            self._look_up = lambda address: {"country_code": look_up(address).country.iso_code}
+        # geoip2 has a method for each standard kind of database, and refuses the others.
+        kinds = [kind.lower() for kind in ("Country", "City", "Enterprise") if kind in self.kind]
+        self._look_up = getattr(self._geoip2, kinds[0]) if kinds else None
 
     def country(self, address: str) -> str | None:
-        try:
-            return _country(self._look_up(address))
-        except self._errors:  # The address is unknown, or it is IPv6 and the database is not.
-            return None
+        """None also for an IPv6 address in an IPv4 database."""
+        with suppress(*self._errors):
+            if self._look_up and is_country(code := self._look_up(address).country.iso_code):
+                return str(code)
+        with suppress(*self._errors):  # geoip2 cannot read a record with a flat layout.
+            return _country(self._reader.get(address))
+        return None
 
     def evidence(self, address: str, is_cdn: bool) -> Evidence | None:
         if not (country := self.country(address)):
@@ -108,6 +107,7 @@ class GeoIP:
 
     def close(self) -> None:
         self._reader.close()
+        self._geoip2.close()
 
 
 def _country(record: Any) -> str | None:

@@ -24,10 +24,10 @@ def test_maxminds_samples(name):
     "record", ["BD", {"country_code": "bd"}, {"country": "BD"}, {"country": "Bangladesh", "country_code": "BD"}]
 )
 def test_nested_and_flat_records(tmp_path, kind, record):
-    records = {"127.0.0.2": record, "127.0.0.6": "ZZ"}
+    records = {"127.0.0.1": "NP", "127.0.0.2": record, "127.0.0.6": "ZZ"}
     with closing(GeoIP(write_mmdb(tmp_path / "a.mmdb", records, kind))) as database:
         found = [database.country(address) for address in (*records, "127.0.0.7", "::1", "nonsense")]
-    assert found == ["BD", None, None, None, None]
+    assert found == ["NP", "BD", None, None, None, None]
 
 
 def test_a_database_without_countries_is_named_for_what_it_is():
