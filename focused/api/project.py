@@ -1,5 +1,6 @@
 """The two files with which `scrapy` runs our spiders and commands in any folder."""
 
+import json
 import re
 from importlib.resources import files
 from pathlib import Path
@@ -36,5 +37,6 @@ def _settings() -> str:
     lines = []
     for comment, field, remark in re.findall(r"(?m)^    (?:(# .*)|(\w+): .* = _.*?(  # .*)?)$", source):
         name = field.upper() if field.upper() in defaults else f"FOCUSED_{field.upper()}"
-        lines.append(f"# {name} = {defaults[name]!r}{remark}" if field else f"\n{comment}")
+        value = json.dumps(text) if isinstance(text := defaults.get(name), str) else repr(text)
+        lines.append(f"# {name} = {value}{remark}" if field else f"\n{comment}")
     return HEAD + "\n".join(lines).lstrip() + "\n"

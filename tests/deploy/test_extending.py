@@ -20,7 +20,7 @@ from tests.support.scrapyd import SCRIPTS
 from tests.support.web import A, page, wait_until
 
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
-QUICK = {"DOWNLOAD_DELAY": 0, "FOCUSED_RELEVANCE": "lexical", "FOCUSED_SEARCH": "none"}
+QUICK = {"DOWNLOAD_DELAY": 0, "FOCUSED_RELEVANCE": "lexical", "FOCUSED_SEARCH": "none", "FOCUSED_SITEMAPS": False}
 
 
 @pytest.fixture(autouse=True)

@@ -20,12 +20,10 @@ def append_pages(folder, pages, commit=True):
 
 def rewrite_pages(folder, pages, rewrites):
     """As a recrawl, a purge or a merge does."""
-    store, draft = Store(folder), folder / "draft"
-    draft.write_bytes(b"".join(map(json_line, pages)))
-    store.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (PAGES, draft.stat().st_size))
-    draft.replace(folder / PAGES)
-    write_meta(store.db, "rewrites", rewrites)
-    store.db.commit()
+    store = Store(folder)
+    write_meta(store.db, "rewrites", rewrites - 1)
+    store.files.rewrite(PAGES, map(json_line, pages))
+    store.commit()
     store.close()
 
 
