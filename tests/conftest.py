@@ -9,8 +9,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # What `--quick` keeps and leaves out. Paths are the starts of test ids.
 QUICK_CRAWLS = ("tests/crawl/test_order_and_budget.py", "tests/pipelines/")
-SLOW_FIXTURES = {"crawl", "checkout", "redis"}
-SLOW = ("tests/deploy/", "tests/ui/", "tests/storage/workers/")
+SLOW_FIXTURES = {"browser", "checkout", "crawl", "printed", "redis", "server"}
+SLOW = (
+    "tests/deploy/",
+    "tests/ui/",
+    "tests/storage/workers/",
+    "tests/search/test_live.py",
+    "tests/documents/forms/test_training.py",
+)
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
