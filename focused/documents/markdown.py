@@ -13,7 +13,7 @@ _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "tel:")
 # Only what could be read as markup is escaped, so task_done() and 2 * 3 stay as they are.
 _MARKUP = re.compile(
     r"[`\[\]]|\\(?![^\W_]| )|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])"
-    r"|<(?![ \d=])|<(?=\S*@)|&(?=#?\w+;|#?\w*$)|~(?=~|$)|(?<=~)~"
+    r"|<(?![ \d=])|<(?=[^\s<]*@)|&(?=#?\w+;|#?\w*$)|~(?=~|$)|(?<=~)~"
 )
 _LINE_MARKUP = re.compile(r"(?m)^(\d{1,9}(?=[.)](?: |$)))|^(?=#{1,6}(?: |$)|[>|]|[-+*](?: |$)|[-=:][-=:| ]*$)")
 _BACKTICKS = re.compile("`+")

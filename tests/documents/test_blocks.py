@@ -158,7 +158,8 @@ def test_questions_are_headings_and_closed_panels_are_text():
         <h3><button aria-controls=a>When?</button></h3><div id=a hidden><p>{answer}</div>
         <div class=faq-item><button>Where?</button><div class=hidden><p>{answer}</div></div>
         <details><summary>How?</summary>{answer}</details><div role=tabpanel hidden><p>{answer}</div>
-        <div hidden><p>Your basket holds 12 items. <a href=/basket>Pay</a></div><button>Print</button>"""
+        <div hidden><p>Your basket holds 12 items. <a href=/basket>Pay</a></div>
+        <p style="display: none">12<p><button>Print</button>"""
     ) == [
         *(Heading("Why?", 2, "id1"), Paragraph(answer), Heading("When?", 3), Paragraph(answer)),
         *(Heading("Where?", 4), Paragraph(answer), Heading("How?", 4), Paragraph(answer), Paragraph(answer)),
@@ -181,7 +182,7 @@ def test_streamed_sections_take_the_place_of_their_placeholders():
 
 def test_a_shadow_tree_is_read_with_its_slots_filled():
     shadow = f"<template shadowrootmode=open><h2><slot name=t>Untitled</slot></h2><p>{PROSE} <slot></slot></template>"
-    blocks = inset(f"<reef-card>{shadow}Truly.<span slot=t>Kelp</span></reef-card>")
+    blocks = inset(f"<reef-card>{shadow * 2}Truly.<span slot=t>Kelp</span></reef-card>")
     assert blocks == [Heading("Kelp", 2), Paragraph(f"{PROSE} Truly.")]
 
 
@@ -196,6 +197,18 @@ def test_a_section_of_an_article_is_text_whatever_its_name(name):
     assert text_of(f'<div class="{name}"><h2>Kelp</h2><p>{PROSE}x</div>') == f"Kelp\n\n{PROSE}x"
 
 
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "<div role=tablist><button role=tab>One</button></div><div role=tabpanel hidden><p>Kelp grows fast.</div>",
+        "<div class=elementor-widget><p>Kelp grows fast.</div>",
+        "<table><tr><th>Plant<th>Sites" + "<tr><td><a href=/k>Kelp</a><td>4" * 5 + "</table>",
+    ],
+)
+def test_the_end_of_an_article_is_kept(ending):
+    assert "Kelp" in reading(article("").replace("</article>", f"{ending}</article>")).text
+
+
 RICH_TEXT = [{"_type": "block", "children": [{"_type": "span", "text": part} for part in (PROSE[:9], PROSE[9:])]}]
 
 
@@ -204,6 +217,7 @@ RICH_TEXT = [{"_type": "block", "children": [{"_type": "span", "text": part} for
     [
         ('<script type="application/ld+json">{}', {"@graph": [{"@type": "NewsArticle", "articleBody": PROSE}]}),
         ('<script id=__NEXT_DATA__ type="application/json">{}', {"props": {"post": {"content": f"<p>{PROSE}</p>"}}}),
+        ('<script id=__NUXT_DATA__ type="application/json">{}', [{"body": 1}, f"<p>{PROSE}</p>"]),
         ("<script>window.__INITIAL_STATE__ = {};start()", {"page": {"body": RICH_TEXT}}),
     ],
 )

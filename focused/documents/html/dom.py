@@ -59,11 +59,15 @@ def _remove_placeholder(slot: LexborNode) -> None:
 def _attach_shadow_trees(tree: LexborHTMLParser) -> None:
     """Puts each declarative shadow tree in its host, with the host's own children in their slots."""
     for _ in range(MAX_SHADOW_DEPTH):
-        if not (templates := tree.css("template[shadowrootmode], template[shadowroot]")):
+        firsts: dict[int, tuple[LexborNode, LexborNode]] = {}
+        for template in tree.css("template:is([shadowrootmode], [shadowroot])"):
+            if (host := template.parent) is not None and host.mem_id not in firsts:
+                firsts[host.mem_id] = (host, template)
+            else:  # a host has only one
+                template.decompose(recursive=False)
+        if not firsts:
             return
-        for template in templates:
-            if (host := template.parent) is None:
-                continue
+        for host, template in firsts.values():
             inner = (template.html or "").partition(">")[2].removesuffix("</template>")
             template.insert_before(LexborHTMLParser(f"<body><div>{inner}").tags("div")[0])
             shadow, light = template.prev, list(host.iter(include_text=True))

@@ -63,6 +63,9 @@ def embedded_body(layout: Layout, things: list[Thing]) -> str:
 
 def _bodies_in(data: Any) -> Iterator[Any]:
     """The values under keys such as `content`. Those in a list of several things belong to other pages."""
+    if isinstance(data, list):  # Nuxt lists all its values apart from their keys
+        marked_up = [each for each in data if isinstance(each, str) and _MARKUP.search(each) and _is_prose(each)]
+        yield from marked_up if len(marked_up) == 1 else ()
     stack = [data]
     for _ in range(MAX_VALUES):
         if not stack:

@@ -19,6 +19,7 @@ _HIDING_STYLE = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 _PANEL = re.compile(r"(?i)(?<![a-z])tabs?(?![a-z])|panel?\b|accordion|collaps|faq|answer|toggle|expand|more|spoiler")
 _STREAMED_ID = re.compile(r"S:\w+$|af\w*\d$")  # how React and Marko name the sections that they send late
+_WHOLE_TEXT = 6  # paragraphs; so many are hidden only until the reader asks for more
 
 
 class Look(Enum):
@@ -65,7 +66,7 @@ class Looks:
         around = node.parent.attributes.get("class") if node.parent is not None and tag != "span" else ""
         if _PANEL.search(f"{attributes.get('class')} {name} {around}") or (name and name in self._controlled_ids):
             return True
-        return node.css_first("h1, main, article, math, p ~ p ~ p") is not None
+        return node.css_first("h1, main, article, math") is not None or len(node.css("p")) >= _WHOLE_TEXT
 
     @cached_property
     def _controlled_ids(self) -> set[str]:

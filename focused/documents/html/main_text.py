@@ -1,7 +1,7 @@
 """Tells a page's main text from its margins.
 
-A trained classifier judges each segment. The rules here only keep the result whole: a table or list stays or goes as
-one, text keeps its headings and its code, and a page of links keeps its links.
+A trained classifier judges each segment. The rules here keep the result whole: a table or list stays or goes as one,
+a text keeps its headings, its middle and its end, and a page of links keeps its links.
 """
 
 import re
@@ -10,12 +10,12 @@ from functools import lru_cache
 from itertools import accumulate, compress, pairwise
 
 from focused.documents.html.classifier import bundled_classifier
-from focused.documents.html.layout import HEADINGS, PREFORMATTED, Layout, Segment
+from focused.documents.html.layout import HEADINGS, PREFORMATTED, Box, Layout, Segment
 
 THRESHOLD = 0.5
 GAP = 10  # segments; a longer stretch that the classifier leaves out of a text is left out
 GAP_THRESHOLD = 0.1
-RESCUE = 300  # characters; with less main text, prose elsewhere on the page gets a second chance
+RESCUE = 600  # characters; with less main text, prose elsewhere on the page gets a second chance
 TINY = 100  # with less, a page is read for its links
 LITTLE = 900  # and with less than this, it is if they are twice as long
 
@@ -23,7 +23,9 @@ _PARTS_OF_TEXT = frozenset(("p", "tr", "dt", "dd", "blockquote", "figcaption", "
 _LANDMARKS = frozenset((
     "nav", "aside", "footer", "dialog", "search", "navigation", "banner", "contentinfo", "complementary", "menu",
 ))  # fmt: skip
-_LANDMARK_NAME = re.compile(r"(?i)nav|menu|footer|side-?bar|breadcrumb|cookie|consent|share|related|comment")
+_LANDMARK_NAME = re.compile(
+    r"(?i)nav(?!-(?:tabs|pills))|menu|footer|side-?bar|breadcrumb|cookie|consent|share|related|comment|newsletter|subscri"
+)
 _NOTICE_NAME = re.compile(r"(?i)footer|cookie-?(?:banner|notice|bar|law)|consent|modal")
 _NAMES = frozenset(("class", "id", "role"))
 _LINKED = 0.65  # a segment with a larger share in links is an item of a list of links
@@ -63,7 +65,10 @@ def _classified(layout: Layout, summary: str) -> list[bool]:
     probabilities = bundled_classifier().predict_proba(layout, summary)
     _pool(layout, probabilities)
     kept = [probability > THRESHOLD for probability in probabilities]
-    _fill_gaps(layout.segments, probabilities, kept, _outside(layout, kept, _LANDMARK_NAME))
+    if True in kept:
+        content = _outside(layout, kept, _LANDMARK_NAME)
+        _fill_gaps(layout.segments, probabilities, kept, content)
+        _add_ending(layout, kept, content)
     return kept
 
 
@@ -74,11 +79,44 @@ def _fill_gaps(segments: list[Segment], probabilities: list[float], kept: list[b
             # Books call a note among their paragraphs a sidebar. A real one has links.
             is_note = not any(each.run.anchors for each in gap) and max(len(each.text) for each in gap) > 2 * _SENTENCE
             for place in range(before + 1, after):
-                segment, box = segments[place], segments[place].box
-                is_line = box.tag == "p" and box.end - box.start > 1
-                is_link = segment.run.linked * 2 > len(segment.text) and not segment.rows and not is_line
-                is_likely = box.tag in _PARTS_OF_TEXT or probabilities[place] > GAP_THRESHOLD
-                kept[place] = (content[place] or is_note) and not is_link and is_likely
+                is_likely = segments[place].box.tag in _PARTS_OF_TEXT or probabilities[place] > GAP_THRESHOLD
+                kept[place] = is_likely and (content[place] or is_note) and not _is_link(segments[place])
+
+
+def _add_ending(layout: Layout, kept: list[bool], content: list[bool]) -> None:
+    """Keeps the last paragraphs and tables of the element that holds the text.
+
+    Past a menu or a bare link, it keeps only those that are styled like the text before, as a thread's last posts are.
+    """
+    start, holder = len(kept) - kept[::-1].index(True), _holder(layout, kept)
+    rest = layout.segments[start : holder.end]
+    if holder.tag in ("body", "html") or not rest or sum([not each.rows for each in rest]) > 2 * GAP:
+        return
+    styles, runs_on = set(map(_style_of, compress(layout.segments, kept))) - {None}, True
+    for place, segment in enumerate(rest, start):
+        if not content[place] or _is_link(segment):
+            runs_on = False
+        elif runs_on or _style_of(segment) in styles:
+            kept[place] = segment.box.tag in _PARTS_OF_TEXT or segment.text[-1:] == "."
+
+
+def _style_of(segment: Segment) -> str | None:
+    return segment.box.parent.attributes.get("class") if segment.box.parent else None
+
+
+def _is_link(segment: Segment) -> bool:
+    """Mostly a link, and neither a row of a table nor a line of a paragraph."""
+    box = segment.box
+    is_part = segment.rows or (box.tag == "p" and box.end - box.start > 1)
+    return not is_part and segment.run.linked * 2 > len(segment.text)
+
+
+def _holder(layout: Layout, kept: list[bool]) -> Box:
+    """The smallest box that holds all the main text, and more than one segment."""
+    box, end = layout.segments[kept.index(True)].box, len(kept) - kept[::-1].index(True)
+    while box.parent and (box.end < end or box.end - box.start < 2):
+        box = box.parent
+    return box
 
 
 def _between_prose(segments: list[Segment]) -> list[bool]:
@@ -92,11 +130,11 @@ def _between_prose(segments: list[Segment]) -> list[bool]:
 
 
 def _rescue_prose(layout: Layout, kept: list[bool]) -> None:
-    """If next to nothing is kept, much prose under a name such as "comments" or "sidebar" is what the page is for."""
+    """If little is kept, far more prose elsewhere is what the page is for: as a last resort, even in its comments."""
     sizes = [len(each.text) - each.run.linked for each in layout.segments]
     if (own := sum(compress(sizes, kept))) > RESCUE:
         return
-    for names in (_LANDMARK_NAME, _NOTICE_NAME):  # prose under a telling name is the last resort
+    for names in (_LANDMARK_NAME, _NOTICE_NAME) if own < RESCUE / 2 else (_LANDMARK_NAME,):
         outside = _outside(layout, [False] * len(kept), names)
         prose = [place for place, size in enumerate(sizes) if size > _SENTENCE and outside[place] and not kept[place]]
         if sum(sizes[place] for place in prose) > 2 * own:
@@ -120,13 +158,19 @@ def _pool(layout: Layout, probabilities: list[float]) -> None:
 def _outside(layout: Layout, kept: list[bool], names: re.Pattern[str]) -> list[bool]:
     """For each segment, whether it stands outside the menus, footers and sidebars that hold no main text."""
     before, outside, done = [0, *accumulate(kept)], [True] * len(kept), 0
+    proven: set[str | None] = set()  # the classes of boxes that hold main text, such as a thread's earlier comments
     for box in layout.boxes[2:]:
-        if box.start >= done and box.end > box.start and before[box.start] == before[box.end]:
-            attributes = box.attributes
-            if box.tag in _LANDMARKS or (
-                attributes and _is_named(attributes.get("role"), attributes.get("class"), attributes.get("id"), names)
-            ):
-                outside[box.start : box.end], done = [False] * (box.end - box.start), box.end
+        if box.start < done or box.end == box.start:
+            continue
+        classes = (attributes := box.attributes).get("class")
+        if before[box.start] < before[box.end]:
+            proven.add(classes or "")
+        elif box.tag in _LANDMARKS or (
+            attributes
+            and classes not in proven
+            and _is_named(attributes.get("role"), classes, attributes.get("id"), names)
+        ):
+            outside[box.start : box.end], done = [False] * (box.end - box.start), box.end
     return outside
 
 
@@ -154,11 +198,8 @@ def _add_headings_and_code(segments: list[Segment], kept: list[bool], content: l
 
 def _main_region(layout: Layout, kept: list[bool], content: list[bool]) -> list[bool]:
     """From the first of the main text to the end of the smallest box that holds all of it, less the landmarks."""
-    first, last = kept.index(True), len(kept) - kept[::-1].index(True)
-    box = layout.segments[first].box
-    while box.parent and (box.end < last or box.end - box.start < 2):
-        box = box.parent
-    return [False] * first + content[first : box.end] + [False] * (len(kept) - box.end)
+    first, end = kept.index(True), _holder(layout, kept).end
+    return [False] * first + content[first:end] + [False] * (len(kept) - end)
 
 
 def _is_index(segments: list[Segment], in_main: list[bool]) -> bool:
