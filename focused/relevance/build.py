@@ -27,15 +27,20 @@ def build_relevance(
     counterexamples: Sequence[Document] = (),
 ) -> Relevance:
     """`language` is that of the pages that the user asked for. It is the topic's too, unless that is known."""
+    model = base_model(topic, config, language)
+    for documents, on_topic in ((examples, True), (counterexamples, False)):
+        for document in documents[:: math.ceil(len(documents) / MAX_PAGES) or 1]:
+            model.mark(document, on_topic)
+    return with_translations(model, topic, config)
+
+
+def base_model(topic: Topic, config: Config, language: str | None) -> Model:
     spoken = topic.language or (None if language in topic.translations else language)
     model = _semantic(topic, config, spoken) if config.relevance == "semantic" else None
     model = model or Model(topic, config, spoken)
     if model.name == "lexical" and not model.words.size:
         raise Mistake(f"the topic {topic.description!r} has only numbers and very common words; add a telling word")
-    for documents, on_topic in ((examples, True), (counterexamples, False)):
-        for document in documents[:: math.ceil(len(documents) / MAX_PAGES) or 1]:
-            model.mark(document, on_topic)
-    return with_translations(model, topic, config)
+    return model
 
 
 def _semantic(topic: Topic, config: Config, language: str | None) -> Model | None:

@@ -55,11 +55,12 @@ class Exemplars:
         self.best = [*(other for other in self.best if other is not leaving), page]
         return True
 
-    def mark(self, page: Exemplar, on_topic: bool) -> None:
+    def mark(self, page: Exemplar, on_topic: bool | None) -> None:
         for group in self._groups().values():
             group[:] = [other for other in group if other.page != page.page]
-        group = self.examples if on_topic else self.counterexamples
-        group[:] = [*group, page][-MAX_PAGES:]
+        if on_topic is not None:
+            group = self.examples if on_topic else self.counterexamples
+            group[:] = [*group, page][-MAX_PAGES:]
 
     def state(self) -> dict[str, list[list[str]]]:
         """Their text, which is smaller than their vectors and suits any encoder."""

@@ -82,6 +82,11 @@ class LexicalSpace:
         rows, dimensions, lengths = self._read_all(texts)
         return (np.bincount(rows, self.topic()[dimensions], len(texts)) / np.maximum(lengths, 1)).astype(np.float32)
 
+    def coverage(self, texts: Sequence[str]) -> Vectors:
+        """The share of the query's weight that each short text holds."""
+        query = self.topic()
+        return np.minimum(np.array([query[list(set(self._read(text)))].sum() for text in texts], np.float32), 1)
+
     def topic(self) -> Vectors:
         weights = self._own.copy()
         weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** min(EMPHASIS * self.specificity, MAX_EMPHASIS)

@@ -31,6 +31,7 @@ MAX_SHORTFALL = 0.25  # a page's measure is at most this far under its match wit
 NEGATIVE_RANGE = (0.15, 0.6)  # similarity to the counterexamples, over which a page's measure falls to 0
 OFF_TOPIC, OFF_TOPIC_MATCH = 0.3, 0.3  # pages under this relevance and this match make the background
 MAX_CALIBRATION_PERIOD = 100  # pages
+CALIBRATION_PAGES = 400  # of those that are judged together
 
 # The weight of the lexical space; the semantic one has the rest.
 QUERY_SHARE = 0.12  # on the query axis, for each step of the topic's specificity
@@ -46,11 +47,11 @@ class Model:
 
     def __init__(self, topic: Topic, config: Config, language: str | None, encoder: Encoder | None = None) -> None:
         self.name = "semantic" if encoder else "lexical"
-        self.topic, self.config, self.language = topic, config, language
+        self.topic, self.config, self.language, self.encoder = topic, config, language, encoder
         self.multilingual = bool(encoder and encoder.multilingual)
         self.words = LexicalSpace(topic, language)
-        self.calibrators = [Calibrator(SemanticSpace(topic, encoder, self.words))] if encoder else []
-        self.calibrators.append(Calibrator(self.words))
+        self.semantic = SemanticSpace(topic, encoder, self.words) if encoder else None
+        self.calibrators = [Calibrator(space) for space in (self.semantic, self.words) if space]
         self.excluded = [phrase for phrase in map(self._phrase, topic.exclude) if phrase.strip()]
         self.exemplars = Exemplars()
         self.pages = self.off_topic = 0
@@ -64,14 +65,23 @@ class Model:
             return Judgement(0.0, similarity, follow=False, keep=False, vector=vector)
         foreign = self.multilingual and document.language not in (None, self.language or "en")
         shares = np.array([[1], [0]]) if foreign else self._shares  # words say nothing across languages
-        measures = np.array(
-            [calibrator.measure(each) for calibrator, each in zip(self.calibrators, page.vectors, strict=True)]
-        )
-        page.measure, page.match = map(float, self._combine(measures, shares))
+        page.measure, page.match = map(float, self._combine(self._measures(page), shares))
         relevance = _relevance(page.measure)
         self._learn(page, relevance)
         follow, keep = relevance >= self.config.follow_threshold, relevance >= self.config.keep_threshold
         return Judgement(relevance, similarity, follow, keep, vector)
+
+    def judge_together(self, texts: Sequence[Passages]) -> tuple[list[Exemplar], Vectors, Vectors]:
+        """Calibrate first and judge afterwards. Returns the pages, their measures by space and axis, and relevances."""
+        pages = list(map(self._read, texts))
+        for page in pages[:CALIBRATION_PAGES]:
+            page.measure, page.match = map(float, self._combine(self._measures(page), self._shares))
+            self._learn(page, _relevance(page.measure))
+        self._calibrate()
+        measures = np.array([self._measures(page) for page in pages])
+        for page, measure in zip(pages, self._combine(measures, self._shares)[0], strict=True):
+            page.measure = float(measure)
+        return pages, measures, np.array([_relevance(page.measure) for page in pages], np.float32)
 
     def similarities(self, texts: Sequence[str]) -> list[float]:
         total = self.calibrators[0].space.similarities(texts)
@@ -94,7 +104,11 @@ class Model:
         return lexicon(self.topic, self.words, pages, self.calibrators[-1].axes[CENTROID])
 
     def mark(self, document: Document, on_topic: bool) -> None:
-        self.exemplars.mark(self._read(passages(document)), on_topic)
+        self.add_example(passages(document), on_topic)
+
+    def add_example(self, page: Passages, on_topic: bool | None) -> None:
+        """With None, the page is no longer an example."""
+        self.exemplars.mark(self._read(page), on_topic)
         self._calibrate()
 
     def state(self) -> dict[str, Any]:
@@ -118,6 +132,9 @@ class Model:
 
     def _read(self, page: Passages) -> Exemplar:
         return Exemplar(page, [calibrator.space.vector(page) for calibrator in self.calibrators])
+
+    def _measures(self, page: Exemplar) -> Vectors:
+        return np.array([each.measure(vector) for each, vector in zip(self.calibrators, page.vectors, strict=True)])
 
     def _combine(self, measures: Vectors, shares: Vectors) -> tuple[Any, Any]:
         """From the measures by space and axis of one page or many: its measure, and its match with the user's words."""

@@ -25,21 +25,21 @@ class SemanticSpace:
     baseline, typical = 0.1, 0.36
 
     def __init__(self, topic: Topic, encoder: Encoder, words: LexicalSpace) -> None:
-        self._quick, self._words = quick(encoder), words
+        self.static, self._words = quick(encoder), words
         self._parts = topic.description.split()[:MAX_DESCRIPTION_WORDS]
-        self._anchors = Anchors(self._quick)
+        self._anchors = Anchors(self.static)
         texts = [topic.description, *self._parts]
-        vectors = unit(encoder.encode(texts) + self._quick.encode(texts))
+        vectors = unit(encoder.encode(texts) + self.static.encode(texts))
         self._description, self._part_vectors, self.width = vectors[0], vectors[1:], vectors.shape[1]
         self._keywords = unit(
-            np.array(list(topic.keywords.values()), np.float32) @ self._quick.encode(list(topic.keywords))
+            np.array(list(topic.keywords.values()), np.float32) @ self.static.encode(list(topic.keywords))
         )
         self._expanded = self.topic()
 
     def vector(self, page: Passages) -> Vectors:
         self._anchors.earn()
         body_weight = min(len(page.body) / max(len(page.lead), 1), 1)
-        return unit(np.array([TITLE_WEIGHT, 1, body_weight], np.float32) @ self._quick.encode(page))
+        return unit(np.array([TITLE_WEIGHT, 1, body_weight], np.float32) @ self.static.encode(page))
 
     def topic(self) -> Vectors:
         parts = unit(self._words.emphasis(self._parts) @ self._part_vectors)

@@ -7,6 +7,7 @@ from typing import Any
 from focused.core.config import Config
 from focused.core.document import Document
 from focused.relevance.base import Judgement, Relevance, Vectors
+from focused.relevance.scoring.model import Model
 
 
 class Wrapper:
@@ -46,3 +47,10 @@ class Wrapper:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.inner.restore(state)
+
+
+def unwrapped(relevance: Relevance) -> Model:
+    while isinstance(relevance, Wrapper):
+        relevance = relevance.inner
+    assert isinstance(relevance, Model)
+    return relevance
