@@ -27,5 +27,6 @@ class Command(BaseCommand):
             print("\nscore  relevance  path")
         for step in explanation.path:
             relevance = "" if step.relevance is None else f"{step.relevance:.2f}"
-            by = f'  "{step.anchor[:60]}"' if step.anchor else "" if step.parent else "  (seed)"
+            by = f'  "{step.anchor[:60]}"' if step.anchor else ""
+            by += "" if step.origin == "link" else f"  ({step.origin})"
             print(printable(f"{step.score:5.2f}  {relevance:>9}  {step.url}{by}"))

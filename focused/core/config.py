@@ -102,6 +102,8 @@ class Config(ScrapyConfig, Mapping[str, Any]):
     taxonomy: str = _text("bundled")  # or a folder of topic files, or none
     classifier: str = _text()  # a page classifier from `scrapy train`
     keep_threshold: float = _number(0.5, 0, 1)  # the relevance from which a page is kept
+    closing_pass: bool = _setting(True, truth)  # judge a run's pages together when it ends
+    marks: str = _text()  # another crawl's folder or a file, whose verdicts this crawl takes over
     follow_threshold: float = _number(0.3, 0, 1)  # the relevance from which a page's links count as promising
 
     # --- Strategies ---

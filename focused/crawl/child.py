@@ -39,6 +39,7 @@ SEEDS_ONLY = {
     "FOCUSED_REDIS_URL": "",
     "FOCUSED_SITEMAPS": False,
     "FOCUSED_INDEX": False,
+    "FOCUSED_CLOSING_PASS": False,
     "FOCUSED_OUTAGE_WAIT": 0,
     "FOCUSED_PROGRESS": False,
 }

@@ -11,6 +11,7 @@ from focused.core.entry import Entry
 from focused.core.frontier import Fate, Outcome, Tally
 from focused.core.reasons import TRANSIENT, Reason, Refused
 from focused.crawl.dispatcher import Dispatcher
+from focused.crawl.feedback import Feedback
 from focused.crawl.parts import Driver, Parts, Run
 from focused.crawl.sidelinks import Listings, frames, is_missed_guess
 from focused.crawl.upkeep import Upkeep
@@ -43,11 +44,14 @@ class Crawl:
         self._listings, self._tally = Listings(parts.intake), Tally()  # as last committed
         if self.config.sitemaps:
             self.on_settled.append(self._listings.observe)
+        self._feedback = Feedback(parts, self.commit, self.deliver)
         self._closing_begun = False
 
     def open(self, driver: Driver) -> None:
         self._driver, self._dispatcher = driver, Dispatcher(self.parts, self.run, driver)
-        self._upkeep = asyncio.ensure_future(Upkeep(self.parts, self.run, self.commit, driver.wake).repeat())
+        self._upkeep = asyncio.ensure_future(
+            Upkeep(self.parts, self.run, self._feedback, self.commit, driver.wake).repeat()
+        )
         self.parts.tasks.on_done = self._task_done
         self.parts.guesses.probe_walls()
         self._appeals = self.parts.tasks.start(self._hear_appeals())
@@ -161,6 +165,7 @@ class Crawl:
             fetch.postponed = True
             self.settle(fetch)
         self._last_commit()
+        self._feedback.apply_last_marks()
         if self.fault:
             self.run.ending = Ending.FOLDER_FAULT
         self.frontier.close()
@@ -173,6 +178,7 @@ class Crawl:
             with self.parts.store.writing():
                 self.parts.guesses.withdraw_placeholders()
             self.commit()
+            await self._feedback.close_run(self.run.ending)
 
     async def _hear_appeals(self) -> None:
         """Pages whose refusal no longer stands are judged again from the archive, or else fetched again."""
@@ -210,6 +216,7 @@ class Crawl:
     async def _judge_page(self, fetch: Fetch) -> None:
         parts = self.parts
         new_links = await parts.navigator.visit(fetch)
+        self._feedback.overrule(fetch)
         document, judgement = fetch.document, fetch.judgement
         assert document
         assert judgement

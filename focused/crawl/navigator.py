@@ -7,7 +7,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -112,6 +112,9 @@ class Navigator:
     def submission(self, url: str) -> Submission | None:
         """The POST request that a leased URL stands for, if it is a query of a form."""
         return next((each.submission(url) for each in self.strategies if isinstance(each, Surfacer)), None)
+
+    async def correct(self, relevances: Mapping[str, float]) -> None:
+        await self._broadcast(lambda strategy: strategy.correct(relevances))
 
     async def idle(self) -> None:
         await self._broadcast(lambda strategy: strategy.idle())

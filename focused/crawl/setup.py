@@ -45,6 +45,7 @@ from focused.storage.job import (
     Job,
     check_names,
     folder_for,
+    languages_to_keep,
     lasting_config,
     lasting_settings,
     read_fields,
@@ -146,7 +147,7 @@ def _warn_of_changes(store: Store, job: Job, config: Config) -> None:
     ]:
         logger.warning(
             "This run differs from the last in %s. Pages fetched so far are not judged again: "
-            "`scrapy export` can filter them, and another out= starts anew.",
+            "`scrapy rejudge` does that, and another out= starts anew.",
             ", ".join(changed),
         )
 
@@ -183,7 +184,7 @@ def assemble(job: Job, topic: Topic, strategy: object, store: Store, frontier: F
         store.set_meta("scope", scope.signature)
     tries = 1 + config.retry_times * config.retry_enabled
     hops = config.redirect_max_times * config.redirect_enabled
-    languages = _languages_to_keep(job, topic, config)
+    languages = languages_to_keep(job, topic, config)
     guesses = Guesses(overrules, traps, intake, reading_options(config, languages))
     return Parts(
         *(job, topic, config, rules, languages, store, frontier, intake, guesses, navigator, tasks),
@@ -196,9 +197,3 @@ def assemble(job: Job, topic: Topic, strategy: object, store: Store, frontier: F
 def _searcher(job: Job, config: Config, agent: str, folder: Path, language: str | None) -> Searcher:
     offline: dict[str, Any] = {"FOCUSED_SEARCH": []} if job.replay else {}
     return Searcher(config | offline, agent, folder / "searches", language, job.countries)
-
-
-def _languages_to_keep(job: Job, topic: Topic, config: Config) -> list[str]:
-    """A topic's own language says what its user reads, unless that is the web's common one or they asked for more."""
-    wants_many = job.countries or config.encoder != "english"
-    return job.languages or ([topic.language] if topic.language and topic.language != "en" and not wants_many else [])

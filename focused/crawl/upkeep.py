@@ -5,11 +5,9 @@ import logging
 import shutil
 import time
 from collections.abc import Callable
-from functools import partial
 
+from focused.crawl.feedback import Feedback
 from focused.crawl.parts import Parts, Run
-from focused.storage.marks import MARKS, read_marks
-from focused.storage.reader import CrawlFolder
 
 logger = logging.getLogger(__name__)
 
@@ -18,24 +16,27 @@ PRUNED_TO = 0.9  # of FOCUSED_MAX_WAITING
 
 
 class Upkeep:
-    def __init__(self, parts: Parts, run: Run, commit: Callable[[], None], wake: Callable[[], None]) -> None:
-        self.parts, self.run, self.commit, self.wake = parts, run, commit, wake
-        self._marks_size, self._pruning = 0, False
+    def __init__(
+        self, parts: Parts, run: Run, feedback: Feedback, commit: Callable[[], None], wake: Callable[[], None]
+    ) -> None:
+        self.parts, self.run, self.feedback, self.commit, self.wake = parts, run, feedback, commit, wake
+        self._pruning = False
         self._clock = time.time() - time.monotonic()
 
     async def repeat(self) -> None:
         while True:
             try:
+                await self.feedback.take_marks()
                 async with self.parts.navigator.lock:
                     with self.parts.store.writing():
-                        await self._tidy()
+                        self._tidy()
                     self.commit()
             except Exception:
                 logger.exception("The crawl could not be committed this time")
             self.wake()
             await asyncio.sleep(INTERVAL)
 
-    async def _tidy(self) -> None:
+    def _tidy(self) -> None:
         frontier, most = self.parts.frontier, self.parts.config.max_waiting
         self._watch_disk()
         self._watch_clock()
@@ -43,7 +44,6 @@ class Upkeep:
         self._pruning = frontier.tally().waiting > (int(most * PRUNED_TO) if self._pruning else most)
         if self._pruning:
             frontier.prune(int(most * PRUNED_TO))
-        await self._take_marks()
 
     def _watch_clock(self) -> None:
         before, self._clock = self._clock, time.time() - time.monotonic()
@@ -58,17 +58,3 @@ class Upkeep:
         elif self.run.disk_full and not full:
             logger.warning("There is room on the disk again. The crawl goes on.")
         self.run.disk_full = full
-
-    async def _take_marks(self) -> None:
-        parts, path = self.parts, self.parts.store.folder / MARKS
-        size = path.stat().st_size if path.exists() else 0
-        if size != self._marks_size:
-            self._marks_size, taken, marks = size, parts.frontier.load("marks") or {}, read_marks(path.parent)
-            await parts.navigator.in_thread(partial(self._teach, dict(marks.items() - taken.items())))
-            parts.frontier.save("marks", marks)
-
-    def _teach(self, marks: dict[str, bool]) -> None:
-        with CrawlFolder(self.parts.store.folder) as folder:
-            for url, on_topic in marks.items():
-                if document := folder.document(url):
-                    self.parts.navigator.relevance.mark(document, on_topic)

@@ -1,14 +1,18 @@
 """How a crawl stands, for the closing summary and for `scrapy status`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 from focused.core.endings import Ending
 from focused.core.errors import Failure
 from focused.core.frontier import Tally
 from focused.core.reasons import Reason, Refused
+from focused.corpus.audit import Quality, read_quality
+from focused.storage.guesses import costly_guesses
 from focused.storage.journal import Journal
 from focused.storage.reader import CrawlFolder
 from focused.storage.recrawl.changes import Changes, read_changes
@@ -37,6 +41,8 @@ class Status:
     changes: Changes | None = None  # if it has been recrawled
     is_worker: bool = False  # the tally is then the shared crawl's, and the rest this worker's
     workers: list[dict[str, Any]] = field(default_factory=list)  # of a shared crawl, until they are merged
+    quality: Quality | None = None  # once there is an audit
+    warnings: list[str] = field(default_factory=list)  # of guesses that have cost a large share of a site
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -57,6 +63,9 @@ def read_status(path: Path) -> Status:
         if before := folder.meta("before_recrawl"):  # the tally counts the unfinished recrawl alone
             tally = tally._replace(pages=before[0], kept=sum(host["kept"] for host in hosts))
         failures = [] if tally.pages else journal.failures(SHOWN)
+        reasons = Counter[Reason]()
+        for _, reason, count in journal.reasons():
+            reasons[Reason(reason)] += count
         return Status(
             folder=str(path),
             spider=job["spider"],
@@ -69,12 +78,14 @@ def read_status(path: Path) -> Status:
             hosts=len(hosts),
             forms=len(journal.form_keys()),
             shells=sum(host["shells"] for host in hosts),
-            reasons=dict(folder.reasons().most_common()),
+            reasons=dict(reasons.most_common()),
             closed_hosts={host: Reason(reason) for host, reason in run["closed_hosts"].items()},
             best=[dict(row) for row in journal.best(SHOWN)],
             failures=[f"{url}: {Refused(Reason(reason), detail)}" for url, reason, detail in failures],
             changes=read_changes(folder),
             is_worker=bool(folder.meta("shared")),
+            quality=read_quality(path),
+            warnings=[cost.warning for cost in costly_guesses(folder.db)[:SHOWN]],
         )
 
 
@@ -84,7 +95,7 @@ def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool 
         yield (
             "No page was due, or none that was due could be had."
             if idle
-            else f"The recrawl ended after {_duration(seconds)}: {why_it_ended(status)}."
+            else f"The recrawl ended after {duration(seconds)}: {why_it_ended(status)}."
         )
         yield from _change_lines(status.changes)
         yield f"  files      {Path(status.folder) / PAGES} holds {_count(status.tally.kept, 'live page')}"
@@ -97,7 +108,7 @@ def summary_lines(status: Status, new_pages: int, seconds: float, recrawl: bool 
     if not new_pages and status.ending in (Ending.BUDGET, Ending.ENOUGH_KEPT, Ending.EXHAUSTED):
         yield f"This crawl is already complete: {why_it_ended(status)}."
     else:
-        yield f"The crawl ended after {_duration(seconds)}: {why_it_ended(status)}."
+        yield f"The crawl ended after {duration(seconds)}: {why_it_ended(status)}."
     yield from _figures(status)
     folder = Path(status.folder)
     if status.is_worker:
@@ -111,14 +122,15 @@ def status_lines(status: Status) -> Iterator[str]:
     yield f"{status.spider} on {status.topic!r} in {status.folder}, {state}"
     yield from _figures(status)
     yield from (f"  {failure}" for failure in status.failures)
+    yield from (f"  warning    {warning}" for warning in status.warnings)
     for worker in status.workers:
         state = "running" if worker["running"] else "stopped"
         yield f"  worker     {worker['name']}, {state}: {_count(worker['pages'], 'page')}, {worker['kept']:,} kept"
     if status.changes:
         yield from _change_lines(status.changes)
-        yield from (
-            f"    {change['kind']:8} {change['url']} {change['detail']}" for change in status.changes.latest[:10]
-        )
+        for change in status.changes.latest[:10]:
+            yield f"    {change['kind']:8} {change['url']}"
+            yield from (f"             {line}" for line in change["detail"].splitlines())
     if status.best:
         yield "Best pages"
         yield from (
@@ -136,6 +148,11 @@ def _figures(status: Status) -> Iterator[str]:
     tally = status.tally
     yield f"  pages      {tally.pages:,} of {status.max_pages:,} fetched, from {_count(status.hosts, 'host')}"
     yield f"  kept       {tally.kept:,} (harvest {status.harvest:.0%}), and {_count(status.forms, 'search form')}"
+    if status.quality:
+        yield from quality_lines(status.quality)
+    elif tally.pages and not (status.is_worker or status.workers):
+        yield "  quality    not measured: the harvest is the model's own opinion"
+        yield f"             to correct it by 20 answers: scrapy review {quote(status.folder)} (--audit 40 measures it)"
     yield f"  queue      {_count(tally.waiting, 'link')}" + (f", {tally.pruned:,} pruned" if tally.pruned else "")
     if status.reasons:
         yield "  left out   " + ", ".join(f"{count:,} {reason}" for reason, count in status.reasons.items())
@@ -144,6 +161,11 @@ def _figures(status: Status) -> Iterator[str]:
         yield f"  closed     {', '.join(closed[:SHOWN])}{more}"
     if status.shells:
         yield f"  scripts    {_count(status.shells, 'page')} looked as if a browser were needed; see FOCUSED_RENDER"
+
+
+def quality_lines(quality: Quality) -> Iterator[str]:
+    yield f"  quality    precision {quality.precision}, recall among fetched pages {quality.recall}"
+    yield f"             90% intervals, from {quality.basis}"
 
 
 def _change_lines(changes: Changes) -> Iterator[str]:
@@ -160,6 +182,6 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     minutes, hours = seconds / 60, seconds / 3600
     return f"{seconds:.0f} s" if minutes < 2 else f"{minutes:.0f} min" if hours < 2 else f"{hours:.1f} h"

@@ -61,6 +61,12 @@ class Fetch:
         """A whole 200 reply, which the budget counts."""
         return self.reply is not None and self.reply.status == 200 and not self.entry.listing
 
+    @property
+    def is_edited(self) -> bool:
+        """Whether a pipeline has changed the page's title or text."""
+        line, document = self.line, self.document
+        return bool(line and document and (line["title"], line["text"]) != (document.title, document.text))
+
     def page_fields(self) -> dict[str, Any]:
         """A judged page's fields, as the pipelines first get them."""
         entry, document = self.entry, self.document

@@ -13,6 +13,7 @@ from focused.core.errors import Mistake, did_you_mean
 from focused.core.urls import canonical, hostname_of, is_public_suffix
 from focused.core.userfiles import user_path
 from focused.core.values import listed, number
+from focused.relevance.topics.topic import Topic
 from focused.storage.replay import SUFFIXES, captures, is_archive
 
 ARGUMENTS = ("topic", "seeds", "max_pages", "out", "domains", "country", "language", "max_kept", "replay")
@@ -23,7 +24,7 @@ NAME_LENGTH = 60
 JUDGING_SETTINGS = tuple(f"FOCUSED_{name}" for name in ("RELEVANCE", "ENCODER", "KEEP_THRESHOLD", "EXTRACTOR"))
 LASTING_SETTINGS = (
     *JUDGING_SETTINGS,
-    *(f"FOCUSED_{name}" for name in ("FOLLOW_THRESHOLD", "TAXONOMY", "CLASSIFIER", "KEEP", "OVERRULE")),
+    *(f"FOCUSED_{name}" for name in ("FOLLOW_THRESHOLD", "TAXONOMY", "CLASSIFIER", "KEEP", "OVERRULE", "CLOSING_PASS")),
     *(f"FOCUSED_{name}" for name in ("ALLOW", "DENY", "EXCLUDE_DOMAINS", "ALLOW_PRIVATE", "TRUST_SEEDS")),
     *(
         f"FOCUSED_{name}"
@@ -123,3 +124,9 @@ def lasting_settings(config: Config) -> dict[str, Any]:
         if settings[name] not in ("", "english", "multilingual", "bundled", "none"):
             settings[name] = str(user_path(settings[name]).resolve())
     return settings
+
+
+def languages_to_keep(job: Job, topic: Topic, config: Config) -> list[str]:
+    """A topic's own language says what its user reads, unless that is the web's common one or they asked for more."""
+    wants_many = job.countries or config.encoder != "english"
+    return job.languages or ([topic.language] if topic.language and topic.language != "en" and not wants_many else [])

@@ -23,6 +23,14 @@ MIGRATIONS: dict[int, list[Step]] = {
         )""",
         "ALTER TABLE fetches ADD COLUMN context TEXT",  # JSON: its country's evidence, and what its site permits
         "UPDATE watched SET digest = NULL",  # dates now count as changes, so the next recrawl computes these anew
+        """CREATE TABLE profiles (  -- what it takes to judge a page again without parsing it
+            key INTEGER PRIMARY KEY,
+            fetch INTEGER NOT NULL,
+            profile BLOB NOT NULL,
+            edited INTEGER NOT NULL  -- a pipeline has changed its title or text, so a rejudge leaves those alone
+        )""",
+        "CREATE TABLE spare_lines (key INTEGER PRIMARY KEY, fetch INTEGER NOT NULL, line BLOB NOT NULL)",
+        "CREATE TABLE overruled (key INTEGER PRIMARY KEY, score REAL NOT NULL)",  # the model's, where a mark stands
         """CREATE TABLE surfaced (  -- the result pages and records that the queries of a form brought
             key INTEGER PRIMARY KEY,
             form INTEGER NOT NULL,

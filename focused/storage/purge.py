@@ -13,6 +13,7 @@ from focused.storage.database import open_database, read_meta, write_meta
 from focused.storage.duplicates import forget_kept
 from focused.storage.integrity import SET_ASIDE
 from focused.storage.recrawl.interlude import conclude
+from focused.storage.snapshot import discard_snapshots
 from focused.storage.warc import spans
 from focused.storage.writer import FORMS, PAGES, Store
 
@@ -45,6 +46,8 @@ def purge(folder: Path, domain: str) -> int:
                 logger.warning("%s has been moved away, and still holds pages of %s", name, domain)
         for table in ("fetches", "refusals", "links", "simhashes", "watched", "changes"):
             db.execute(f"DELETE FROM {table} WHERE purged(url)")
+        for table in ("profiles", "spare_lines", "overruled"):
+            db.execute(f"DELETE FROM {table} WHERE key NOT IN (SELECT key FROM fetches)")
         db.execute("DELETE FROM forms WHERE purged(json_extract(CAST(record AS TEXT), '$.url'))")
         db.execute("DELETE FROM surfaced WHERE form NOT IN (SELECT key FROM forms)")
         (folder / "changes.atom").unlink(missing_ok=True)  # it quotes pages; the next recrawl writes it again
@@ -63,6 +66,7 @@ def purge(folder: Path, domain: str) -> int:
         if job := read_meta(db, "job"):
             write_meta(db, "job", job | {"purged": sorted({*job["purged"], domain})})
         discard_index(folder)
+        discard_snapshots(folder)
         store.commit()
         db.execute("VACUUM")  # deleted rows would linger in free pages
     finally:

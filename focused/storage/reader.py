@@ -4,7 +4,6 @@ import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,16 +11,15 @@ import orjson
 from filelock import FileLock, Timeout
 
 from focused.core.document import Document
-from focused.core.entry import Entry
 from focused.core.errors import Mistake
-from focused.core.frontier import Lease
-from focused.core.reasons import Reason, Refused
+from focused.core.reasons import Reason
 from focused.core.urls import key_of
 from focused.core.userfiles import user_path
-from focused.storage.database import DATABASE, LOCK, WORKERS, open_database, read_meta, read_note, unsigned
+from focused.storage.archived import archived_fetch, archived_reply, warn_once
+from focused.storage.database import DATABASE, LOCK, WORKERS, open_database, read_meta, read_note
 from focused.storage.fetch import Fetch
 from focused.storage.integrity import current_path, damaged_files
-from focused.storage.warc import Reply, read_reply
+from focused.storage.warc import Reply
 from focused.storage.writer import FORMS, PAGES
 
 if TYPE_CHECKING:
@@ -50,11 +48,6 @@ def find_folder(given: str | None, root: str) -> Path:
     raise Mistake(f"there is no crawl in {root}/; name a crawl's folder")
 
 
-@lru_cache(100)
-def _warn_once(message: str) -> None:
-    logger.warning("%s", message)
-
-
 class CrawlFolder:
     """`db` is open for queries of your own; its rows have names. The tables are in `schema.py`."""
 
@@ -67,7 +60,7 @@ class CrawlFolder:
         if self.damage and self.is_running():
             self.damage = {}
         for message in self.damage.values():
-            _warn_once(message)
+            warn_once(message)
 
     def __enter__(self) -> Self:
         return self
@@ -116,7 +109,7 @@ class CrawlFolder:
 
     def original(self, url: str) -> Reply | None:
         """The page's latest response, if it was archived. One that was judged goes before a wall."""
-        return self._reply(row) if (row := self._archived(url)) else None
+        return archived_reply(self.file(row["warc"]), row["warc_offset"]) if (row := self._archived(url)) else None
 
     def document(self, url: str, options: "Options | None" = None) -> Document | None:
         """A fetched page, read again from the archive."""
@@ -124,24 +117,8 @@ class CrawlFolder:
 
     def archived_fetch(self, url: str, options: "Options | None" = None) -> Fetch | None:
         """The fetch of that response as it was recorded, with its document read again."""
-        from focused.documents.reading import Options, read
-        from focused.relevance.base import Judgement
-
-        if not (row := self._archived(url)) or not (reply := self._reply(row)):
-            return None
-        entry = Entry(row["url"], row["score"], row["depth"], row["parent"], row["anchor"])
-        fetch = Fetch(Lease(0, entry, 0), answered_at=row["fetched_at"], reply=reply, headers=reply.header_map())
-        fetch.country, fetch.simhash = row["country"], row["simhash"] and unsigned(row["simhash"])
-        if row["relevance"] is not None:
-            fetch.judgement = Judgement(row["relevance"], row["similarity"], True, row["reason"] != Reason.OFF_TOPIC)
-        try:
-            fetch.document = read(url, *reply.as_shown(), options or Options())
-        except Refused:
-            return None
-        context = orjson.loads(row["context"] or "{}")
-        fetch.country_evidence = context.get("country_evidence", [])
-        fetch.document.permissions |= context.get("permissions", {})
-        return fetch
+        row = self._archived(url)
+        return archived_fetch(self.path, options, {**row, "warc": self.file(row["warc"]).name}) if row else None
 
     def reasons(self) -> Counter[Reason]:
         """How many URLs were not fetched or not kept, by their last reason."""
@@ -154,15 +131,6 @@ class CrawlFolder:
             (key_of(url),),
         ).fetchone()
         return row
-
-    def _reply(self, row: sqlite3.Row) -> Reply | None:
-        if not (path := self.file(row["warc"])).exists():
-            return None
-        try:
-            return read_reply(path, row["warc_offset"])
-        except Exception:  # noqa: BLE001 - warcio and zlib fail in many ways on damaged bytes
-            _warn_once(f"{path} is damaged, and some pages cannot be read from it; put the original back")
-            return None
 
     def file(self, name: str) -> Path:
         return current_path(self.path, self.db, name)

@@ -15,6 +15,7 @@ from focused.core.entry import Entry
 from focused.core.errors import Mistake, describe
 from focused.core.reasons import Reason, Refused
 from focused.core.urls import host_of, key_of, origin_of, site_of
+from focused.relevance.collective.profile import Profile
 from focused.storage.database import DATABASE, LOCK, open_database, read_meta, signed, write_meta
 from focused.storage.fetch import Fetch
 from focused.storage.files import Files
@@ -110,7 +111,7 @@ class Store:
         if line:
             self.files.append(PAGES, line)
         self.db.execute("DELETE FROM refusals WHERE key = ?", (key_of(entry.url),))
-        self.db.execute(
+        inserted = self.db.execute(
             f"INSERT INTO fetches VALUES (NULL{', ?' * 27})",
             (
                 *(key_of(entry.url), entry.url, host_of(entry.url), fetch.answered_at, reply and reply.status),
@@ -123,6 +124,10 @@ class Store:
                 document and _context(fetch, document),
             ),
         )
+        if document and judgement and fetch.reason is not Reason.UNCHANGED and fetch.reason is not Reason.OPTED_OUT:
+            profile = Profile.of(document, entry.anchor, judgement.relevance).pack()
+            row = (key_of(entry.url), inserted.lastrowid, profile, fetch.is_edited)
+            self.db.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?, ?)", row)
 
     def _last_archived(self, url: str) -> tuple[str, int] | None:
         """The file and offset of the reply that a 304 confirms. One that was judged goes before a wall."""
