@@ -111,8 +111,10 @@ class Renderer:
         async with self._slots:
             try:
                 async with asyncio.timeout(2 * MAX_SECONDS) as limit:
-                    # The handler cannot be cancelled across threads. It ends when its page is closed.
-                    await asyncio.shield(self.handler.download_request(Request(fetch.entry.url, meta=meta)))
+                    # The handler cannot be cancelled across threads. It fails, unheard, once its page is closed.
+                    opening = asyncio.ensure_future(self.handler.download_request(Request(fetch.entry.url, meta=meta)))
+                    opening.add_done_callback(lambda task: task.cancelled() or task.exception())
+                    await asyncio.shield(opening)
                     # Not as a page method, which would wait for a load event that a page that leaves never fires.
                     page, browser_loop = opened[0]
                     return await run_on(browser_loop, _settled(page, relay, self.seconds / 2))
