@@ -120,6 +120,11 @@ def test_sitemaps_and_feeds_as_seeds(web, crawl):
     result = crawl(seeds=",".join(seeds), max_pages=29)
     assert set(result.kept) == {*(f"{A}/{n}" for n in range(25)), f"{B}/packed", f"{B}/entry", f"{C}/1", f"{C}/2"}
 
+    web.pages[f"{C}/urls.txt"] = plain(f"{C}/1\n{C}/3")
+    web.pages |= {url: reply(304) for url in result.kept}
+    refreshed = crawl("FOCUSED_RECRAWL_ALL=1", spider="recrawl", seeds=None, topic=None, max_pages=None)
+    assert set(refreshed.kept) == {*result.kept, f"{C}/3"}
+
 
 def test_pages_that_only_redirect_lead_on_at_no_depth_and_routes_need_a_browser(web, crawl):
     web.pages = {
