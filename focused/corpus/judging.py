@@ -20,7 +20,7 @@ from focused.relevance.collective.profile import Profile, incoming_anchors
 from focused.relevance.collective.stacking import BLOCK, Prior, Stack
 from focused.relevance.scoring.model import Model
 from focused.relevance.scoring.passages import Passages
-from focused.storage.corpus import JudgedPage
+from focused.storage.corpus import JudgedPage, read_profile
 from focused.storage.database import read_note
 from focused.storage.forms import record_relevances
 from focused.storage.marks import Mark
@@ -52,6 +52,7 @@ class Judging:
         self._examples = {key_of(EXAMPLE.format(at)): on_topic for at, (_, on_topic) in enumerate(examples)}
         carried |= {key_of(url := EXAMPLE.format(at)): Profile(url, page) for at, (page, _) in enumerate(examples)}
         self.keys, self.made = [*profiles.keys, *carried], profiles.made
+        self._carried = carried
         self.places = {key: place for place, key in enumerate(self.keys)}
         self._threshold, self._floors = pages.config.keep_threshold, record_relevances(db)
         self._is_index: list[bool] = []
@@ -76,6 +77,9 @@ class Judging:
             self._log_odds = self.process.log_odds()
             # A marked page keeps its score from before the answers, for the case that its mark is taken back.
             self._log_odds[list(answers)] = self.process.prior.log_odds[list(answers)]
+
+    def profile(self, db: Connection, key: int) -> Profile:
+        return self._carried.get(key) or Profile.unpack(self.made.get(key) or read_profile(db, key) or b"")
 
     def probabilities(self) -> Vectors:
         probabilities: Vectors = np.where(self._is_excluded, 0, np.maximum(expit(self._log_odds), LEAST))

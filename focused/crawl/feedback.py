@@ -13,6 +13,7 @@ from focused.corpus.marking import carried_marks
 from focused.corpus.pages import Pages, reading
 from focused.corpus.revising import Revision, apply_marks
 from focused.crawl.parts import Parts
+from focused.relevance.collective.correction import Correction
 from focused.relevance.collective.profile import Profile
 from focused.relevance.scoring.exemplars import MAX_PAGES
 from focused.relevance.scoring.passages import Passages, passages
@@ -26,6 +27,8 @@ from focused.storage.snapshot import discard_snapshots
 logger = logging.getLogger(__name__)
 
 STEERING_PAGES = 2000  # the latest ones, whose corrected scores the strategies relearn from
+CORRECTING_PAGES = 1000  # of those, that the relevance model relearns from
+LEAST_ANSWERS = 3  # for that; fewer marks only serve as examples
 STEERING_SHARE = 0.2  # of the time, at most, while marks keep coming
 
 
@@ -119,11 +122,17 @@ class Feedback:
         return passages(fetch.document) if (fetch := self.parts.guesses.archived(url)) and fetch.document else None
 
     def _corrected(self) -> dict[str, float]:
+        """The latest pages' scores by the answers. The relevance model goes by them from now on."""
         with reading(self.store.folder, self.parts.config) as (pages, db):
-            first = sorted(page.id for page in pages.all)[-STEERING_PAGES:][:1]
-            among = [page for page in pages.all if page.id >= first[0] or page.key in pages.marks]
-            scores = Judging(pages, db, self._model, among).scores()
-        scores |= {key: float(bool(mark.on_topic)) for key, mark in pages.marks.items() if not mark.audit}
+            latest = {page.key for page in sorted(pages.all)[-STEERING_PAGES:]}
+            among = [page for page in pages.all if page.key in latest or page.key in pages.marks]
+            judging = Judging(pages, db, self._model, among)
+            verdicts = {key: float(bool(mark.on_topic)) for key, mark in pages.marks.items() if not mark.audit}
+            scores = judging.scores() | verdicts
+            keys = sorted(judging.keys, key=lambda key: key not in verdicts)[:CORRECTING_PAGES]
+            profiles = [judging.profile(db, key) for key in keys]
+        is_taught = len(verdicts) >= LEAST_ANSWERS and profiles
+        self._model.correction = Correction(self._model, profiles, [scores[key] for key in keys]) if is_taught else None
         return {page.url: scores[page.key] for page in among if page.key in scores}
 
     def _judge_together(self) -> tuple[dict[int, float], dict[tuple[int, int], bytes]]:

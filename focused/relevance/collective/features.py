@@ -8,6 +8,7 @@ from typing import TypeAlias
 from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import expit
 
@@ -124,17 +125,21 @@ def url_terms(url: str) -> list[str]:
     ]
 
 
+def columns_of(terms: Iterable[str]) -> NDArray[np.int32]:
+    return np.fromiter({zlib.crc32(term.encode(errors="ignore")) % HASHED for term in set(terms)}, np.int32)
+
+
 def hashed(rows: Iterable[Iterable[str]]) -> csr_array:
-    columns = [list({zlib.crc32(term.encode(errors="ignore")) % HASHED for term in row}) for row in rows]
-    return _matrix(columns, [np.ones(len(each), np.float32) for each in columns], HASHED)
+    columns = list(map(columns_of, rows))
+    return matrix_of(columns, [np.ones(len(each), np.float32) for each in columns], HASHED)
 
 
 def _sparse(vectors: Sequence[Vectors]) -> csr_array:
     columns = [np.flatnonzero(vector > 0) for vector in vectors]
-    return _matrix(columns, [vector[each] for vector, each in zip(vectors, columns, strict=True)], len(vectors[0]))
+    return matrix_of(columns, [vector[each] for vector, each in zip(vectors, columns, strict=True)], len(vectors[0]))
 
 
-def _matrix(columns: Sequence[Iterable[int]], values: Sequence[Vectors], width: int) -> csr_array:
+def matrix_of(columns: Sequence[Iterable[int]], values: Sequence[Vectors], width: int) -> csr_array:
     starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
     indices = np.concatenate([np.asarray(each, np.int32) for each in columns])
     return csr_array((np.concatenate(values), indices, starts), shape=(len(values), width))
@@ -151,7 +156,7 @@ def tfidf(counts: csr_array) -> csr_array:
         heaviest = start + np.argsort(-weights[start:end], kind="stable")[:MAX_TERMS]
         columns.append(counts.indices[heaviest])
         values.append(weights[heaviest] / (np.linalg.norm(weights[heaviest]) or np.float32(1)))
-    return _matrix(columns, values, counts.shape[1])
+    return matrix_of(columns, values, counts.shape[1])
 
 
 def _centred(vectors: Vectors) -> Vectors:

@@ -6,7 +6,7 @@ to the best pages (1). A weighted mean of those scores, the page's measure, beco
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,7 @@ class Model:
         self.calibrators = [Calibrator(space) for space in (self.semantic, self.words) if space]
         self.excluded = [phrase for phrase in map(self._phrase, topic.exclude) if phrase.strip()]
         self.exemplars = Exemplars()
+        self.correction: Callable[[str, Passages, float], float] | None = None  # what the user's answers have taught
         self.pages = self.off_topic = 0
         self._calibrate()
 
@@ -67,9 +68,15 @@ class Model:
         shares = np.array([[1], [0]]) if foreign else self._shares  # words say nothing across languages
         page.measure, page.match = map(float, self._combine(self._measures(page), shares))
         relevance = _relevance(page.measure)
+        if self.correction:
+            relevance = self.correction(document.url, page.page, relevance)
         self._learn(page, relevance)
         follow, keep = relevance >= self.config.follow_threshold, relevance >= self.config.keep_threshold
         return Judgement(relevance, similarity, follow, keep, vector)
+
+    def relevance_of(self, page: Passages) -> float:
+        """Before any correction. Nothing is learnt from it."""
+        return _relevance(float(self._combine(self._measures(self._read(page)), self._shares)[0]))
 
     def judge_together(self, texts: Sequence[Passages]) -> tuple[list[Exemplar], Vectors, Vectors]:
         """Calibrate first and judge afterwards. Returns the pages, their measures by space and axis, and relevances."""
