@@ -209,6 +209,10 @@ def test_the_end_of_an_article_is_kept(ending):
     assert "Kelp" in reading(article("").replace("</article>", f"{ending}</article>")).text
 
 
+def test_a_short_first_sentence_is_kept():
+    assert reading(f"<title>Reefs</title><div id=app><p>Kelp.<p>{PROSE}<p>{PROSE} Again.").text.startswith("Kelp.")
+
+
 RICH_TEXT = [{"_type": "block", "children": [{"_type": "span", "text": part} for part in (PROSE[:9], PROSE[9:])]}]
 
 
