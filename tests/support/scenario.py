@@ -11,6 +11,7 @@ from tests.support.web import page, prose, reply
 
 HOSTS = [f"site{number}.example.org" for number in range(5)]
 SETTINGS = ("RETRY_TIMES=0", "FOCUSED_OUTAGE_WAIT=0", "FOCUSED_KEEP_THRESHOLD=0", "FOCUSED_RECRAWL_ALL=1")
+COMMANDS = ("crawl", "crawl", "recrawl", "recrawl", "purge", "repair", "rejudge", "review")
 NOTICE = page(title="Birds", text="The birds are back soon.")
 
 
@@ -54,7 +55,7 @@ class Scenario:
 
     def _command(self):
         rng, crawl, self.trouble = self.rng, self.crawl, {}
-        name = rng.choice(self.commands()) if self.kept else "crawl"
+        name = rng.choice(COMMANDS) if self.kept else "crawl"
         if name in ("crawl", "recrawl") and rng.random() < 0.5:
             self.trouble = {rng.choice(HOSTS): rng.choice([reply(500), *[NOTICE] * (name == "recrawl")])}
         if name == "crawl":
@@ -65,13 +66,13 @@ class Scenario:
         if name == "purge":
             self.purged.add(host := rng.choice(HOSTS[:2]))
             return name, lambda: crawl.launch("purge", host, "out")
+        if name == "review":
+            url = rng.choice(sorted(self.kept))
+            return name, lambda: crawl.launch("review", "out", "--on-topic", url)
         if name == "repair":
             path = crawl.out / "pages.jsonl"
             path.write_bytes(path.read_bytes()[: rng.randrange(path.stat().st_size)])
         return name, lambda: crawl.launch(name, "out")
-
-    def commands(self):
-        return ["crawl", "crawl", "recrawl", "recrawl", "purge", "repair"]
 
     def _resume(self):
         return self.crawl.start(*SETTINGS, seeds=",".join(self.versions), max_pages=self.budget)
