@@ -27,6 +27,7 @@ from focused.storage.marks import Mark
 
 EXAMPLE = "http://0/{}"  # the URL of one of the topic's examples, which teach as marks do
 LEAST = 1e-4  # a relevance of 0 is kept for excluded words and marks
+INDEX_DENSITY = 0.6  # a page with this share of its text in links is an index, whatever its reader made of it
 INDEX_SHARE = 0.1  # of the way from the threshold to its score, at which an index of links ranks
 
 
@@ -102,7 +103,7 @@ class Judging:
         while block := list(islice(stream, size)):
             for profile in block:
                 profile.incoming, profile.targets, profile.anchors = anchors.get(key_of(profile.url), ""), b"", ()
-                self._is_index.append(profile.is_index)
+                self._is_index.append(profile.is_index or profile.link_density > INDEX_DENSITY)
                 self._is_excluded.append(profile.online == 0)
             yield block
 

@@ -65,6 +65,8 @@ def rejudge(
         if not preview:
             take_snapshot(store)
         is_new_topic = topic is not None and _change_topic(store, before, topic, keep_marks)
+        if is_new_topic and "FOCUSED_CLASSIFIER" not in config.given:
+            config |= {"FOCUSED_CLASSIFIER": ""}  # it was trained for the old topic
         pages, writer = Pages.read(folder, store.db, config), CorpusWriter(store)
         relevance = _relevance(pages, frontier, is_new_topic)
         if is_new_topic:

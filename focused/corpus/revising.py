@@ -1,5 +1,6 @@
 """Carries out decisions: pages leave the corpus, and others come in from the archive."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial
@@ -25,6 +26,8 @@ from focused.storage.frontier.sqlite import SqliteFrontier
 from focused.storage.reader import CrawlFolder
 from focused.storage.recrawl.interlude import conclude
 from focused.storage.writer import Store
+
+PATIENCE = 30.0  # seconds
 
 
 class Revision:
@@ -108,6 +111,9 @@ def commit(store: Store, frontier: SqliteFrontier) -> None:
 def revise(folder: Path, config: Config = DEFAULTS, scores: Mapping[int, float] | None = None) -> Change:
     """Makes the corpus follow the marks and any new scores. A running crawl takes up the marks by itself."""
     with CrawlFolder(folder) as crawl:
+        deadline = time.monotonic() + PATIENCE
+        while crawl.is_running() and (crawl.meta("run") or {}).get("ending") and time.monotonic() < deadline:
+            time.sleep(0.1)  # the folder is held by a crawl that is closing, or by another correction
         if crawl.is_running():
             pages = Pages.read(folder, crawl.db, config)
             change = pages.preview(pages.decide())
