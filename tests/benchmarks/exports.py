@@ -1,4 +1,4 @@
-"""The peak memory of each export, summed over its processes, on a crawl of long or of ordinary documents.
+"""The peak memory of each export, as PSS summed over its processes, on a crawl of long or of ordinary documents.
 
     python -m tests.benchmarks.exports FOLDER DOCUMENTS MEGABYTES_EACH [WHAT.FORMAT...]
 
@@ -53,8 +53,8 @@ def measure(folder, name):
     process = psutil.Popen(command, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.05)
+            peak = max(peak, sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True))))
+        time.sleep(0.1)
     assert process.returncode == 0
     cpu = sum(os.times()[2:4]) - sum(before[2:4])
     print(f"{name:15} {peak / 1e6:4.0f} MB  {time.monotonic() - began:5.1f} s  {cpu:5.1f} s of CPU", flush=True)

@@ -75,7 +75,7 @@ def _table_rows(part: TablePart, is_grouped: bool, sources: Sequence[str]) -> It
 
 
 def _sheet_name(number: int, part: TablePart) -> str | None:
-    name = f"{number} {_NOT_IN_NAMES.sub(' ', part.table.caption or part.source['title'])}"
+    name = " ".join([str(number), *_NOT_IN_NAMES.sub(" ", part.table.caption or part.source["title"]).split()])
     short = fit_for_excel(name).encode("utf-16-le")[:54].decode("utf-16-le", "ignore").strip()
     return short if number <= MAX_TABLE_SHEETS else None
 
@@ -88,7 +88,7 @@ def _add_sheets(book: Workbook, name: str | None, header: Sequence[str], rows: I
             longest = max(len(f"{v.number} {v.unit}" if isinstance(v, Quantity) else str(v)) for v in values)
             sheet.column_dimensions[get_column_letter(at)].width = min(max(longest + 3, _WIDTHS[0]), _WIDTHS[1])
         sheet.freeze_panes = "A2"
-        sheet.append([_text(sheet, text, Font(bold=True)) for text in header])
+        sheet.append([_text(sheet, text, Font("Calibri", 11, bold=True)) for text in header])
         for row in islice(chain(first, rows), MAX_ROWS):
             sheet.append([_cell(sheet, value) for value in row])
         sheet.close()
@@ -98,7 +98,7 @@ def _add_sheets(book: Workbook, name: str | None, header: Sequence[str], rows: I
 def _cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, Quantity):
         cell = WriteOnlyCell(sheet, value.number)
-        digits = f"{'#,##0' if abs(value.number) >= 10_000 else '0'}{'.' * bool(value.decimals)}{'0' * value.decimals}"
+        digits = f"{'#,##0' if value.unit or abs(value.number) >= 10_000 else '0'}{'.' * bool(value.decimals)}{'0' * value.decimals}"
         cell.number_format = f'{digits}"{" " * (value.unit != "%")}{value.unit}"' if value.unit else digits
         return cell
     value = flat(value)
