@@ -9,7 +9,7 @@ from focused.core.terminal import say
 from focused.core.userfiles import user_path
 from focused.core.values import number
 
-WHAT = ("pages", "sites", "forms", "changes", "dead", "tables", "records", "chunks")
+WHAT = ("pages", "sites", "forms", "changes", "dead", "tables", "records", "chunks", "card")
 FORMATS = ("csv", "xlsx", "jsonl", "parquet", "md", "zip")
 
 
@@ -18,7 +18,7 @@ class Command(BaseCommand):
         return f"[{'|'.join(WHAT)}] [folder] [-o FILE] [options]"
 
     def short_desc(self) -> str:
-        return "Export a crawl's pages, tables, records, chunks, changes, sites, forms or dead links"
+        return "Export a crawl's pages, tables, records, chunks, changes, sites, forms, dead links or data card"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
@@ -50,7 +50,8 @@ class Command(BaseCommand):
         target = sys.stdout.buffer if opts.output == "-" else path
         count = export(folder, what, target, kind, filters, **self._options(what, opts))
         if opts.output != "-":
-            say(f"Wrote {path} from {folder}: {count:,} {'row' if count == 1 else 'rows'}")
+            rows = "" if what == "card" else f": {count:,} {'row' if count == 1 else 'rows'}"
+            say(f"Wrote {path} from {folder}{rows}")
 
     def _options(self, what: str, opts: Namespace) -> dict[str, Any]:
         from focused.documents.chunks import DEFAULT_SIZE, MIN_SIZE

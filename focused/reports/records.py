@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
+from statistics import fmean
 
 from w3lib.encoding import html_to_unicode
 
@@ -16,7 +17,7 @@ from focused.documents.parallel import parallel_pairs
 from focused.documents.records import wrapper
 from focused.documents.records.elements import Element, parse
 from focused.documents.records.wrapper import DetailWrapper, ListWrapper
-from focused.reports.sources import Row, form_id, id_of, latest_version
+from focused.reports.sources import Row, form_id, id_of, latest_version, rejected_urls
 from focused.storage import forms
 from focused.storage.history import Version
 from focused.storage.reader import CrawlFolder
@@ -51,9 +52,10 @@ class _List:
 def records_of(folder: CrawlFolder, form: str | None = None) -> Iterator[Record]:
     """Those of the form with this id, or of all forms and paged lists."""
     lists = [each for _, each in _databases(folder) if form in (None, each.name)]
-    seen: set[str] = set()
+    seen, rejected = set[str](), rejected_urls(folder)
     for each in lists if form else chain(lists, _paged_lists(folder)):
-        yield from _with_details(folder, _unseen(_sightings(folder, each), seen))
+        wanted = (record for record in _sightings(folder, each) if rejected.isdisjoint((record.url, record.source)))
+        yield from _with_details(folder, _unseen(wanted, seen))
 
 
 def survey_forms(store: Store) -> None:
@@ -61,13 +63,11 @@ def survey_forms(store: Store) -> None:
     lines = {}
     with CrawlFolder(store.folder) as folder:
         for key, database in _databases(folder):
-            queries = {query for _, query in database.pages}
-            sightings = Counter(name for name, _ in {(r.id, r.query) for r in _sightings(folder, database)})
-            figures = {
-                "queries": len(queries),
-                "records": len(sightings),
-                "coverage": coverage(sightings, len(queries)),
-            }
+            results: dict[str | None, list[str]] = {query: [] for _, query in database.pages}
+            for record in _sightings(folder, database):
+                results[record.query].append(record.id)
+            found = set(chain(*results.values()))
+            figures = {"queries": len(results), "records": len(found), "coverage": coverage([*results.values()])}
             line = json_line((database.form or {}) | figures)
             lines[forms.replace_form(store.db, key, line)] = line
         if lines:
@@ -75,16 +75,21 @@ def survey_forms(store: Store) -> None:
     store.commit()
 
 
-def coverage(sightings: Counter[str], queries: int) -> float | None:
-    """The share of a database that was reached, by the Chao2 estimator: many records seen only once mean many unseen.
+def coverage(results: list[list[str]]) -> float | None:
+    """The share of a database that was reached, roughly, from the records that each query listed in turn.
 
-    `sightings` counts the queries that brought each record.
+    It is Good and Turing's estimate: the chance that a listed record was also listed by another query. Databases
+    list the same records first again and again, so only the last quarter of each list counts. The latest queries
+    count more, since they show what is left.
     """
-    if queries < 2 or not sightings:
+    if len(results := [each for each in results if each]) < 2:
         return None
-    times = Counter(sightings.values())
-    unseen = (queries - 1) / queries * times[1] * (times[1] - 1) / (2 * (times[2] + 1))
-    return round(len(sightings) / (len(sightings) + unseen), 3)
+    counts = Counter(record for each in results for record in set(each))
+
+    def recaptured(lists: list[list[str]]) -> float:
+        return fmean(counts[record] > 1 for each in lists for record in each[len(each) * 3 // 4 :])
+
+    return round((recaptured(results) + recaptured(results[-max(1, len(results) * 3 // 10) :])) / 2, 2)
 
 
 def _databases(folder: CrawlFolder) -> Iterator[tuple[int, _List]]:

@@ -16,6 +16,7 @@ from focused.documents.reading import Options, read, reading_options
 from focused.storage.database import unsigned
 from focused.storage.history import Version, versions
 from focused.storage.job import lasting_config
+from focused.storage.marks import read_marks
 from focused.storage.reader import CrawlFolder
 from focused.storage.warc import read_reply
 
@@ -40,6 +41,11 @@ def options_of(folder: CrawlFolder) -> Options:
     """Those with which the crawl read its pages."""
     config = lasting_config(folder.meta("settings"), Config()) | {"FOCUSED_MEDIA": MEDIA}
     return reading_options(config, (folder.meta("job") or {}).get("languages", ()))
+
+
+def rejected_urls(folder: CrawlFolder) -> set[str]:
+    """The pages that the user has marked as off topic, which no export holds."""
+    return {url for url, on_topic in read_marks(folder.path).items() if not on_topic}
 
 
 def latest_version(folder: CrawlFolder, url: str) -> Version | None:

@@ -93,7 +93,7 @@ class Surfacer(Strategy):
             self.on_topic[site] = None
         for found in page.search_forms:
             is_new = found.key not in self.begun and found.key not in self.held
-            is_wanted = is_new and not document.nofollow and found.relevance >= self.context.settings.follow_threshold
+            is_wanted = is_new and not document.nofollow and found.is_on_topic
             if is_wanted and (template := template_of(found, document.encoding, self.context.settings.surface_post)):
                 boilerplate = boilerplate_of(document, {name for name, _ in template.defaults})
                 probe = Probe(template, boilerplate, relevance=found.relevance, form=found.key)

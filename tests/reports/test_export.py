@@ -4,10 +4,13 @@ import zipfile
 from argparse import ArgumentParser
 
 import pytest
+from openpyxl import load_workbook
 from pyarrow import parquet
 from scrapy.settings import Settings
 
 from focused.commands.export import Command
+from focused.reports.export import export as write
+from tests.support.folders import append_pages, record
 from tests.support.web import Crawls, Web, page, plain, prose, reply
 
 BD, IN = "http://birds.org.bd", "http://birds.org.in"
@@ -106,7 +109,9 @@ def test_parquet_markdown_and_zip_share_ids(export, tmp_path):
         assert (name[:19], name[19:-4] in ids, archive.read(name).decode()) == ("birds.org.bd/notes-", True, NOTES)
 
 
-@pytest.mark.parametrize("words", [["site"], ["-o", "x.xls"], ["--since", "01/02/2026"], ["sites", "-o", "x.zip"]])
+@pytest.mark.parametrize(
+    "words", [["site"], ["-o", "x.xls"], ["--since", "01/02/2026"], ["sites", "-o", "x.zip"], ["--history"]]
+)
 def test_mistakes(export, capsys, words):
     assert export(*words) == 2
     assert capsys.readouterr().err.count("\n") == 1
@@ -114,3 +119,21 @@ def test_mistakes(export, capsys, words):
 
 def test_it_will_not_overwrite_the_crawl(export, crawled):
     assert export("-o", str(crawled / "pages.jsonl")) == 2
+
+
+def test_chunks_workbooks_and_the_card(export, tmp_path):
+    assert [export("chunks", "--size", "300"), export("-o", "x.xlsx"), export("card")] == [0, 0, 0]
+    chunks = rows(tmp_path / "chunks.csv")
+    assert 200 < max(len(chunk["text"]) for chunk in chunks) <= 300
+    header, *pages = load_workbook(tmp_path / "x.xlsx").active.values
+    assert {page[0] for page in pages} == {chunk["page_id"] for chunk in chunks}
+    assert isinstance(pages[0][header.index("relevance")], float | int)
+    assert "birds.org.bd" in (tmp_path / "card.md").read_text("utf-8")
+
+
+def test_a_users_fields_are_exported_and_long_texts_make_small_row_groups(tmp_path):
+    pages = [record(f"{BD}/{n}", text="birds " * 400_000, relevance=1, rings=n, score=n or 0.5) for n in range(4)]
+    write(append_pages(tmp_path / "out", pages), "pages", tmp_path / "x.parquet", "parquet")
+    file = parquet.ParquetFile(tmp_path / "x.parquet")
+    assert file.read(["rings", "score"]).to_pydict() == {"rings": [0, 1, 2, 3], "score": [0.5, 1, 2, 3]}
+    assert file.num_row_groups == 2

@@ -1,10 +1,13 @@
 import csv
 import json
+import random
+from statistics import fmean
 from urllib.parse import parse_qs
 
 import pytest
 from openpyxl import load_workbook
 
+from focused.reports.records import coverage
 from tests.benchmarks.records import LAYOUTS, score
 from tests.support.collection import Collection
 from tests.support.web import A, B, Crawls, Web, page, reply
@@ -41,7 +44,7 @@ def test_each_record_stands_once_with_its_fields_form_and_query(surfaced, layout
     [form] = [form for form in result.lines("forms.jsonl") if form["url"].startswith(SITES[layout])]
     assert {(record["query"], record["relevance"]) for record in own} == {("", form["relevance"])}
     assert len({record["form_id"] for record in own}) == 1
-    assert (form["queries"], form["records"], 0 < form["coverage"] <= 1) == (4, SIZE, True)
+    assert (form["queries"], form["records"]) == (4, SIZE)
 
 
 def test_records_are_kept_though_they_do_not_read_like_the_topic(surfaced):
@@ -93,3 +96,11 @@ def test_a_paged_list_is_split_and_no_link_can_cause_a_post(web, crawl):
         rows = [(row["title"], row["Ring"], row["text"]) for row in csv.DictReader(file)]
     assert rows == [(f"Heron {n}", f"R{n}", f"'=Marsh {n}") for n in range(5)]
     assert methods == ["GET"]
+
+
+@pytest.mark.parametrize("queries", [10, 40, 200])
+def test_coverage_is_right_on_average_where_queries_draw_at_random(queries):
+    draw = random.Random(0)
+    trials = [[draw.sample(range(1000), 40) for _ in range(queries)] for _ in range(20)]
+    reached = fmean(len(set().union(*results)) / 1000 for results in trials)
+    assert fmean(map(coverage, trials)) == pytest.approx(reached, abs=0.05)

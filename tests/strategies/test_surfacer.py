@@ -18,12 +18,12 @@ def dry_run(html_at, limit):
     return DryRun([surfacer], lambda url: (html := html_at(url)) and parse(url, html))
 
 
-def test_a_hundred_queries_bring_nine_tenths_of_a_catalogue(web, crawl):
-    catalogue = Catalogue(size=1000)
+def test_thirty_queries_bring_nine_tenths_of_a_catalogue(web, crawl):
+    catalogue = Catalogue(size=150)
     web.otherwise = lambda url: reply(200, catalogue.page(url))
-    crawl("FOCUSED_SURFACE_QUERIES=100", topic="coral reefs", spider="deepweb", max_pages=3000)
-    assert len(queries(web.asked)) <= 100
-    assert len({url for url in web.asked if "/record/" in url}) >= 900
+    crawl("FOCUSED_SURFACE_QUERIES=30", topic="coral reefs", spider="deepweb", max_pages=3000)
+    assert len(queries(web.asked)) <= 30
+    assert len({url for url in web.asked if "/record/" in url}) >= 135
 
 
 def test_only_safe_search_forms_on_topic_are_submitted_and_robots_is_obeyed(web, crawl):

@@ -14,6 +14,7 @@ from focused.documents.forms.features import BUTTONS, TYPED, inputs_of
 from focused.documents.forms.vocabulary import mentions
 from focused.documents.html.forms import MAX_TEXT, MAX_VALUE
 
+MIN_RELEVANCE = 0.15  # of a form that is listed and may be queried
 CACHE_SIZE = 10_000  # forms
 
 _VIEW_STATES = ("__VIEWSTATE", "javax.faces.ViewState", "jakarta.faces.ViewState")
@@ -31,6 +32,11 @@ class SearchForm:
     key: int  # the same on every page of its site
     whole: Form | None = None  # the form that wraps the page, of which this one may be only a part
     relevance: float = 1.0  # set once its page has been judged
+
+    @property
+    def is_on_topic(self) -> bool:
+        """The bar is low, since a database's page seldom reads like its topic."""
+        return self.relevance >= MIN_RELEVANCE
 
     def record(self) -> dict[str, Any]:
         """Its line of forms.jsonl."""

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.files import replacing
+from focused.reports.card import data_card
 from focused.reports.export import formats, rows
 from focused.reports.export.datasets import DATASETS, Export
 from focused.reports.filters import Filters
@@ -17,7 +18,8 @@ from focused.storage.reader import CrawlFolder
 __all__ = ["FORMATS_OF", "export", "form_id", "is_folder"]
 
 _TABULAR = ("csv", "xlsx", "jsonl", "parquet")
-FORMATS_OF = dict.fromkeys(DATASETS, _TABULAR) | {"pages": (*_TABULAR, "md", "zip")}  # the default comes first
+# The default format comes first.
+FORMATS_OF = dict.fromkeys(DATASETS, _TABULAR) | {"pages": (*_TABULAR, "md", "zip"), "card": ("md",)}
 _CRAWL_FILE = re.compile(r"(pages|forms|marks)\.jsonl|(crawl|index)[.-]|report\.html|changes\.atom")
 _EVERYTHING = Filters()
 
@@ -48,6 +50,9 @@ def is_folder(what: str, kind: str) -> bool:
 
 
 def _write(folder: CrawlFolder, what: str, asked: Export, file: IO[bytes]) -> int:
+    if what == "card":
+        file.write(data_card(folder).encode())
+        return 1
     if asked.kind == "xlsx":
         from focused.reports.export import workbook
     if (what, asked.kind) == ("tables", "xlsx"):

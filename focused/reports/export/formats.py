@@ -27,7 +27,7 @@ from focused.storage.writer import json_line
 logger = logging.getLogger(__name__)
 
 EXCEL_CELL = 32_000  # a cell holds 32,767 UTF-16 units; a longer text would spill into rows of its own
-ROW_GROUP = 8_000_000  # characters in a row group of Parquet, which is held in memory
+ROW_GROUP = 4_000_000  # characters in a row group of Parquet, which is held in memory
 _LONG_TEXTS = ("text", "markdown", "detail")
 _FRONT = (
     *("id", "url", "title", "relevance", "language", "country", "fetched_at"),
@@ -81,6 +81,7 @@ def write_parquet(rows: Iterable[Row], columns: Mapping[str, type], file: IO[byt
         from pyarrow import parquet
     except ImportError:
         raise Mistake('Parquet needs its extra: pip install ".[parquet]"') from None
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own pool keeps what it has freed
     types = {str: "string", int: "int64", float: "float64", bool: "bool", list: pyarrow.list_(pyarrow.float32())}
     schema = pyarrow.schema([(name, types[kind]) for name, kind in columns.items()])
     short = [name for name in columns if name not in _LONG_TEXTS]  # statistics would hold copies of long texts

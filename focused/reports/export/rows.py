@@ -15,7 +15,7 @@ from focused.documents.reading import Options
 from focused.documents.simhash import fingerprint
 from focused.reports.changes import changes_of
 from focused.reports.filters import Filters
-from focused.reports.sources import Row, form_id, id_of, options_of
+from focused.reports.sources import Row, form_id, id_of, options_of, rejected_urls
 from focused.storage import history
 from focused.storage.reader import CrawlFolder
 from focused.storage.warc import timestamp
@@ -48,11 +48,12 @@ def _with_ids(page: Row) -> Row:
 
 def _under_threshold(folder: CrawlFolder, wanted: Filters) -> Iterator[Row]:
     """Pages under the crawl's threshold but over the user's, read again from the archive."""
-    missing, languages = 0, folder.meta("job")["languages"]
+    missing, languages, rejected = 0, folder.meta("job")["languages"], rejected_urls(folder)
     urls = [
         fetch["url"]
         for fetch in history.fetches_by_reason(folder, [Reason.OFF_TOPIC])
         if wanted.admits(_facts(fetch)) and (not languages or fetch["language"] in (None, *languages))
+        if fetch["url"] not in rejected
     ]
     for page in parallel_map(partial(_archived_page, folder.path, options_of(folder)), urls, total=len(urls)):
         missing += not page

@@ -98,7 +98,8 @@ def _add_sheets(book: Workbook, name: str | None, header: Sequence[str], rows: I
 def _cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, Quantity):
         cell = WriteOnlyCell(sheet, value.number)
-        digits = f"{'#,##0' if value.unit or abs(value.number) >= 10_000 else '0'}{'.' * bool(value.decimals)}{'0' * value.decimals}"
+        whole = "#,##0" if value.unit or abs(value.number) >= 10_000 else "0"  # a year takes no comma
+        digits = f"{whole}.{'0' * value.decimals}" if value.decimals else whole
         cell.number_format = f'{digits}"{" " * (value.unit != "%")}{value.unit}"' if value.unit else digits
         return cell
     value = flat(value)
