@@ -1,5 +1,6 @@
 """The wheel and the git URL, really installed in a new environment and run in an empty folder."""
 
+import csv
 import json
 import os
 import subprocess
@@ -16,12 +17,27 @@ DEMO = ("crawl", "shark", "-a", "topic=coral reefs", "-a", "replay=demo", "-a", 
 LEXICAL = ("-s", "FOCUSED_RELEVANCE=lexical")
 
 
-def run(*command, cwd=None):
+def run(*command, cwd=None, answers=""):
     hidden = ("PYTHONPATH", "SCRAPY_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")
     env = {name: value for name, value in os.environ.items() if name not in hidden}
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=env, input=answers, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def review_and_export(scripts, folder):
+    """Reject the page that a review asks about, and export what is left."""
+    question = json.loads(
+        run(scripts / "focused", "review", folder, "--questions=1", "--json", answers="n\n", cwd=folder.parent)
+    )
+    run(scripts / "focused", "export", "pages", folder, "-o", "pages.csv", cwd=folder.parent)
+    with (folder.parent / "pages.csv").open(encoding="utf-8-sig", newline="") as file:
+        exported = [row["url"] for row in csv.DictReader(file)]
+    assert question["url"] in (folder / "marks.jsonl").read_text("utf-8")
+    assert exported
+    assert question["url"] not in exported
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +65,7 @@ def test_it_crawls_in_an_empty_folder_and_after_init_so_does_scrapy(scripts, tmp
     run(scripts / "focused", *DEMO, *LEXICAL, cwd=tmp_path)
     status = json.loads(run(scripts / "focused", "status", "--json", cwd=tmp_path))
     assert (status["folder"], status["pages"], status["kept"] > 3) == ("crawls/coral-reefs-shark", 12, True)
+    review_and_export(scripts, tmp_path / status["folder"])
 
     run(scripts / "focused", "init", cwd=tmp_path)
     settings = (tmp_path / "settings.py").read_text("utf-8")
@@ -70,3 +87,4 @@ def test_it_installs_from_a_git_url(checkout, scripts, tmp_path):
     run(*UV, "pip", "install", "--python", scripts / "python", f"focused @ git+{checkout.as_uri()}")
     run(scripts / "focused", *DEMO, *LEXICAL, "-a", "topic=finance", "-a", "country=bd", "-a", "out=here", cwd=tmp_path)
     assert '"country":"BD"' in (tmp_path / "here/pages.jsonl").read_text("utf-8")
+    review_and_export(scripts, tmp_path / "here")
