@@ -226,7 +226,7 @@ class Crawl:
         if self.job.countries and fetch.country not in self.job.countries:
             evidence = [Evidence(**piece) for piece in fetch.country_evidence]
             raise Refused(Reason.OTHER_COUNTRY, summary(fetch.country, evidence))
-        listed = (found for found in fetch.search_forms if found.relevance >= self.config.follow_threshold)
+        listed = (found for found in fetch.search_forms if found.is_on_topic)
         forms = {} if document.noindex else {found.key: found.record() for found in listed}
         with parts.store.writing():
             parts.store.record_forms(document.url, forms, judgement.keep)
