@@ -50,7 +50,7 @@ def other_pages(db: sqlite3.Connection) -> Iterable[tuple[str, str | None, str]]
     """The URL, parent and anchor of each HTML page that was judged and that no query brought."""
     return db.execute(
         """SELECT url, parent, anchor FROM fetches WHERE relevance IS NOT NULL AND content_type = 'text/html'
-           AND key NOT IN (SELECT key FROM surfaced) ORDER BY id"""
+           AND key NOT IN (SELECT key FROM surfaced WHERE form IN (SELECT key FROM forms)) ORDER BY id"""
     )
 
 

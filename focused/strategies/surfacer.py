@@ -80,8 +80,11 @@ class Surfacer(Strategy):
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.active = [Probe.restored(probe) for probe in state["active"]]
-        self.held.update({key: (site, Probe.restored(probe)) for key, site, probe in state["held"]})
+        """A POST form is dropped if its host is no longer named."""
+        hosts = self.context.settings.surface_post
+        self.active = [probe for probe in map(Probe.restored, state["active"]) if probe.template.is_allowed(hosts)]
+        held = ((key, site, Probe.restored(probe)) for key, site, probe in state["held"])
+        self.held.update({key: (site, probe) for key, site, probe in held if probe.template.is_allowed(hosts)})
         self.begun.update(dict.fromkeys(state["begun"]))
         self.on_topic.update(dict.fromkeys(state["on_topic"]))
 
@@ -117,7 +120,8 @@ class Surfacer(Strategy):
         pages[url] = probe.relevance if len(new) > 2 and not links else 0.0
         yield Surfaced(probe.form, probe.query, pages, is_record=False)
         if probe.is_database:
-            yield Surfaced(probe.form, probe.query, {link.url: probe.relevance for link in links}, is_record=True)
+            own = (link.url for link in links if site_of(host_of(link.url)) == site_of(host_of(url)))
+            yield Surfaced(probe.form, probe.query, dict.fromkeys(own, probe.relevance), is_record=True)
         for link in (link for link in links if link.url in allowed):
             self.records[link.url] = self.records[f"{url} {link.anchor}"] = probe
             yield Offer(link.url, RECORD_SCORE, anchor=link.anchor)

@@ -84,3 +84,15 @@ def test_endless_paging_is_bounded(fresh, most):
 
     run = dry_run(html_at, 3).run([f"{A}/"])
     assert 10 < sum("/search?" in url for url in run.pages) <= most
+
+
+@pytest.mark.parametrize(("hosts", "bodies"), [("a.example.org", ["token=1&q=coral+reefs"]), ("", [])])
+def test_a_resume_posts_only_while_the_host_is_named(hosts, bodies):
+    def surfacer(named):
+        return Surfacer(context_for("coral reefs", FOCUSED_SURFACE_QUERIES=5, FOCUSED_SURFACE_POST=named))
+
+    form = f"<form action=/search method=post><input type=hidden name=token value=1>{BOX}</form>"
+    run = DryRun([surfacer("example.org")], lambda url: parse(url, form)).run([f"{A}/"], pages=1)
+    resumed = surfacer(hosts)
+    resumed.restore(msgpack.unpackb(msgpack.packb(run.strategies[0].state())))
+    assert [post.body for post in map(resumed.submission, run.waiting) if post] == bodies

@@ -42,6 +42,9 @@ class QueryTemplate:
     # A POST form's hidden fields and its button stand apart from `defaults`, as its further pages need others.
     hidden: Pairs | None = None
 
+    def is_allowed(self, post_hosts: Sequence[str]) -> bool:
+        return self.hidden is None or _is_named(self.action, post_hosts)
+
     def url(self, values: Mapping[str, str], page: int = 1) -> str:
         """That of a POST form is never requested. It names the query in the frontier and in the archive."""
         if self.hidden is None:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Container
 from typing import NamedTuple
 
-from focused.core.blocks import Heading
+from focused.core.blocks import Heading, Table
 from focused.core.document import Document, Link
 from focused.documents.paging import record_name, stays_in_list
 
@@ -18,14 +18,16 @@ class Result(NamedTuple):
 
 
 def results_on(document: Document, boilerplate: Container[int], fields: Container[str]) -> list[Result]:
-    """The links that lead away from the search and are not the site's boilerplate; if there are none, the rows of text.
+    """The links that lead away from the search and are not the site's boilerplate; if there are few, the rows of text.
 
     `fields` names the form's fields, which a site may carry along in its links.
     """
     links = [link for link in document.links[:MAX_RESULTS] if not stays_in_list(link, document.url)]
     records = [Result(_record_key(link.url, fields), link.anchor, link) for link in links]
     records = [record for record in records if record.key not in boilerplate]
-    if records:
+    # A table of results may have a link or two beside it, such as one that downloads it.
+    table_rows = max((len(block.rows) - 1 for block in document.blocks if isinstance(block, Table)), default=0)
+    if records and 3 * len(records) > table_rows:
         return [record for record in records if record.link and record.link.in_main] or records
     headings = {"", *(block.text for block in document.blocks[:3] if isinstance(block, Heading) and block.level == 1)}
     rows = [

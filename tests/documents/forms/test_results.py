@@ -35,4 +35,5 @@ def test_a_record_is_the_same_whatever_query_its_link_carries():
 
 def test_rows_of_a_table_are_records_too():
     rows = "".join(f"<tr><td>Heron {number}<td>Marsh" for number in range(5))
-    assert len(results_on(parse(f"{SITE}/s?q=a", f"<table>{rows}</table>"), (), {"q"})) == 5
+    found = results_on(parse(f"{SITE}/s?q=a", f"<table>{rows}</table><a href=/a.csv>Download</a>"), (), {"q"})
+    assert [result.text for result in found[:5]] == [f"Heron {number} | Marsh" for number in range(5)]
