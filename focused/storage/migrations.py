@@ -38,6 +38,12 @@ MIGRATIONS: dict[int, list[Step]] = {
             is_record INTEGER NOT NULL,
             relevance REAL NOT NULL
         )""",
+        # The first release marked a query's pages only by their anchors.
+        """INSERT OR IGNORE INTO surfaced
+           SELECT page.key, forms.key, iif(anchor = 'Search: everything', '', substr(anchor, 9)), 0, 0
+           FROM (SELECT key, url, anchor FROM fetches WHERE anchor GLOB 'Search: *') AS page CROSS JOIN forms
+           WHERE instr(json_extract(CAST(record AS TEXT), '$.action') || '?', substr(url, 1, instr(url, '?'))) = 1
+               AND instr(url, '?')""",
     ],
 }
 FORMAT = max(MIGRATIONS)
