@@ -41,7 +41,6 @@ def divide(layout: Layout, summary: str) -> Division:
     if not segments:
         return Division([], [], is_index=False)
     kept = _classified(layout, summary) if _has_markup(layout) else _between_prose(segments)
-    _rescue_prose(layout, kept)
     content = outside_landmarks(layout, kept, LANDMARK_NAME)
     own = sum([len(each.text) - each.run.linked for each in compress(segments, kept)])
     linked = sum([each.run.linked for each in compress(segments, content)])
@@ -61,6 +60,7 @@ def _classified(layout: Layout, summary: str) -> list[bool]:
     probabilities = bundled_classifier().predict_proba(layout, summary)
     pool(layout, probabilities)
     kept = [probability > THRESHOLD for probability in probabilities]
+    _rescue_prose(layout, kept)
     if True in kept:
         content = outside_landmarks(layout, kept, LANDMARK_NAME)
         fill_gaps(layout.segments, probabilities, kept, content)
