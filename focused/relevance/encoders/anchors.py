@@ -24,6 +24,7 @@ class Anchors:
         self._quick = quick
         self._exact: dict[str, Vectors | None] = {}  # None where the static vector is exact
         self._tokens = MAX_SAVED_TOKENS
+        self._latest: tuple[list[str], Vectors] = [], quick.encode([])
         self._is_directed = False  # whether the caller chooses what the transformer reads
 
     def earn(self) -> None:
@@ -32,7 +33,9 @@ class Anchors:
 
     def encode(self, texts: Sequence[str], sought: Vectors) -> Vectors:
         """Until `refine` is called, the budget goes to the texts whose static vectors are nearest to `sought`."""
-        vectors = self._quick.encode(texts)
+        if texts != self._latest[0]:  # a caller often wants both the vectors and the similarities of some texts
+            self._latest = list(texts), self._quick.encode(texts)
+        vectors = self._latest[1].copy()
         if not self._is_directed and self._tokens > 0:
             self._read([texts[row] for row in np.argsort(-(vectors @ sought), kind="stable")])
         for row, text in enumerate(texts):
