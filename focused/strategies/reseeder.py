@@ -20,7 +20,7 @@ MAX_FRUITLESS = 3  # searches in a row that lead to no kept page
 
 
 @dataclass
-class Progress:
+class ReseederState:
     recent: list[bool] = field(default_factory=list)  # whether each of the last pages was kept
     best: float = 0.0  # harvest of any window
     wait: int = WINDOW  # pages until a collapse may be answered
@@ -33,7 +33,7 @@ class Progress:
 class Reseeder(Strategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.progress = Progress()
+        self.progress = ReseederState()
 
     def visit(self, page: Page) -> Iterable[Move]:
         progress = self.progress
@@ -61,7 +61,7 @@ class Reseeder(Strategy):
         return asdict(self.progress)
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.progress = Progress(**state)
+        self.progress = ReseederState(**state)
 
     def _search(self) -> list[Move]:
         progress = self.progress
