@@ -1,7 +1,9 @@
 """Stage two: which of a site's pages to fetch, and when to leave it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from heapq import nlargest
+from statistics import fmean
 
 from cachetools import LRUCache
 
@@ -10,21 +12,30 @@ from focused.strategies.deepweb.ranker import CueRanker
 from focused.strategies.deepweb.site import TRIAL_PAGES, SiteProfile
 from focused.strategies.deepweb.tree import branches, is_index_page, parent_directory
 
+BEST_SITES, MAX_TYPICAL = 6, 0.7  # their mean relevance, up to this, is typical of a site on topic
+ON_TOPIC_SHARE = 0.55  # of that, from which a site is explored
 PATIENCE = 40  # pages without a find, over which the odds of a site's links halve, and after which it is left
 SURE_LIFT = 4.0  # the lift of a link that is followed even on a site that has been left
 SPREAD = 0.1  # how hard the link tree pushes toward the directories that have had fewest fetches
 LONG_LIST = 20  # items
-SECOND_LOOK = 0.03  # times its relevance gives the odds of one more page of a site that seems off topic
+SECOND_LOOK = 0.016  # times its relative relevance gives the odds of one more page of a site that seems off topic
 SAME_PAGE = 0.05  # the weight of a URL that differs from a fetched one only in its query
 PATH_CREDIT = (1.0, 0.5, 0.25)  # for the link to a form, and for the links that led to that
 REMEMBERED_PATHS = 5000
 
 
 class Explorer:
-    def __init__(self, on_topic: float) -> None:
-        self.on_topic = on_topic  # the least relevance of a site that is explored
+    def __init__(self, follow_threshold: float) -> None:
+        self.follow_threshold = self.on_topic = follow_threshold  # the least relevance of a site that is explored
+        self.typical = max(follow_threshold / ON_TOPIC_SHARE, 0.01)
         self.ranker, self.patience = CueRanker(PRIORS), PATIENCE
         self.paths: LRUCache[str, tuple[list[str], str | None]] = LRUCache(REMEMBERED_PATHS)  # cues and parent, by URL
+
+    def calibrate(self, sites: Iterable[SiteProfile]) -> None:
+        """Broad topics give low relevances and narrow ones high, so a site is compared with the best of the others."""
+        if best := nlargest(BEST_SITES, (site.relevance for site in sites if site.pages >= TRIAL_PAGES)):
+            self.typical = min(max(fmean(best), self.follow_threshold / 2, 0.01), MAX_TYPICAL)
+            self.on_topic = ON_TOPIC_SHARE * self.typical
 
     def learn(self, url: str, parent: str | None, cues: list[str], is_find: bool) -> None:
         self.ranker.count(cues)
@@ -67,8 +78,8 @@ class Explorer:
 
     def second_look(self, site: SiteProfile) -> float:
         """A site that seems off topic gets another page if it was nearly on topic, or if good sites link to it."""
-        odds = SECOND_LOOK * site.relevance * max(len(site.referrers), 1) ** 2 / site.pages
+        odds = SECOND_LOOK * site.relevance / self.typical * max(len(site.referrers), 1) ** 2 / site.pages
         return odds / (1 + odds)
 
     def promise(self, site: SiteProfile) -> float:
-        return float(site.relevance**0.5 * 0.5 ** (min(site.fruitless, PATIENCE) / PATIENCE))
+        return float(min(site.relevance / self.typical, 1) * 0.5 ** (min(site.fruitless, PATIENCE) / PATIENCE))

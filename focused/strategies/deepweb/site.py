@@ -8,8 +8,9 @@ from focused.strategies.deepweb.tree import branches, directory_of, is_index_pag
 MAX_BRANCHES = 200
 MAX_FORMS = 50  # further forms of a site are no finds
 MAX_REFERRERS = 8
-RELEVANCE_MEMORY = 10  # pages
-TRIAL_PAGES = 4  # a site is left if none of its first so many pages is on topic
+RELEVANCE_MEMORY = 20  # pages
+FULL_LENGTH = 800  # characters, from which a page counts in full
+TRIAL_PAGES = 6  # the most that a site gets while it seems off topic
 
 
 @dataclass(slots=True)
@@ -18,8 +19,8 @@ class SiteProfile:
 
     cues: list[str]  # of the link that led to it
     referrers: list[str] = field(default_factory=list)  # the sites on topic that link to it
-    verdict: float = 0.0  # the best relevance of its first pages
-    relevance: float = 0.0  # starts as the verdict, and is then a running mean
+    relevance: float = 0.0  # a running mean, in which short pages count for less
+    weight: float = 0.0  # of the pages in that mean
     pages: int = 0
     fruitless: int = 0  # pages since the last find
     finds: int = 0
@@ -29,7 +30,7 @@ class SiteProfile:
     paid: list[str] = field(default_factory=list)  # the directories of its finds
     searched: bool = False  # for the pages that point at it
 
-    def add_page(self, url: str, relevance: float, forms: list[SearchForm]) -> bool:
+    def add_page(self, url: str, relevance: float, length: int, forms: list[SearchForm]) -> bool:
         """Note a fetched page. True if it is a find: it has a new form that is not just the site's search box."""
         new = [form for form in forms if form.key not in self.forms][: MAX_FORMS - len(self.forms)]
         self.forms += [form.key for form in new]
@@ -39,10 +40,9 @@ class SiteProfile:
         self.finds += is_find
         self.paid += [directory_of(url)] * is_find
         self.fruitless = 0 if is_find else self.fruitless + 1
-        if self.pages <= TRIAL_PAGES:
-            self.relevance = self.verdict = max(self.verdict, relevance)
-        else:  # menus and bare forms say little of any topic, so they cannot overturn a clear verdict
-            self.relevance += (max(relevance, self.verdict / 2) - self.relevance) / min(self.pages, RELEVANCE_MEMORY)
+        weight = min((length + 1) / FULL_LENGTH, 1)  # menus and bare forms say little of any topic
+        self.weight = min(self.weight + weight, RELEVANCE_MEMORY)
+        self.relevance += (relevance - self.relevance) * weight / self.weight
         for branch in branches(url):
             if branch in self.tree or len(self.tree) < MAX_BRANCHES:
                 self.tree[branch] = self.tree.get(branch, 0) + 1

@@ -27,7 +27,7 @@ from focused.strategies.base import (
 from focused.strategies.deepweb.explorer import Explorer
 from focused.strategies.deepweb.features import kind_of, link_cues, site_cues
 from focused.strategies.deepweb.locator import LOW, CandidateSite, Locator
-from focused.strategies.deepweb.site import SiteProfile
+from focused.strategies.deepweb.site import TRIAL_PAGES, SiteProfile
 
 MAX_SITES = 500  # the most recently fetched sites are remembered
 MAX_LINKS = 2000  # that are read on one page
@@ -56,7 +56,9 @@ class DeepWeb(Strategy):
         is_new, is_seed = host not in self.sites, not evidence and page.entry.parent is None
         site = self.sites[host] = self._open(host, page.entry) if is_new else self.sites.pop(host)
         place = site.cues_of(url)
-        is_find = site.add_page(url, page.judgement.relevance, page.search_forms) and self._is_on_topic(site)
+        is_find = site.add_page(url, page.judgement.relevance, len(page.document.text), page.search_forms)
+        self.explorer.calibrate(self.sites.values())
+        is_find &= self._is_on_topic(site)
         listed = (link.url for link in page.document.links[:MAX_LINKS] if link.in_main)
         site.add_list(url, [item for item in listed if host_of(item) == host])
         self._learn(page, site, is_find, place)
@@ -131,7 +133,9 @@ class DeepWeb(Strategy):
     def restore(self, state: dict[str, Any]) -> None:
         self.inherit(state)
         self.locator.restore(state["leads"])
-        self.sites.update({host: SiteProfile(**site) for host, site in state["sites"].items()})
+        for host, site in state["sites"].items():
+            site.pop("verdict", None)  # a released state has this, and no weight
+            self.sites[host] = SiteProfile(**{"weight": min(site["pages"], TRIAL_PAGES), **site})
         self.pages, self.searches, self.has_searched_topic = state["counts"]
 
     def inherit(self, state: dict[str, Any]) -> None:
