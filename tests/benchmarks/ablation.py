@@ -1,64 +1,80 @@
-"""What each part of `adaptive` adds: the simulator's figures with that part taken out.
+"""What each part of `adaptive` adds on each web, on topics that took no part in training.
 
-python -m tests.benchmarks.ablation [--only TASKS] [PART ...]
+    python -m tests.benchmarks.ablation features    the link network's average precision without a group of features
+    python -m tests.benchmarks.ablation crawls      simulated crawls without a part of the strategy
+
+Both need the examples that `python -m tests.benchmarks.link_model crawl` caches.
 """
 
 import argparse
-import math
 from contextlib import ExitStack
-from dataclasses import replace
-from functools import cache
 from unittest.mock import patch
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
-from focused.relevance import build
 from focused.relevance.encoders import anchors
-from focused.relevance.encoders.static import Static
-from focused.relevance.scoring import model
-from focused.strategies.adaptive import Adaptive, learner, shortlist, strategy
-from tests.benchmarks.simulator import evaluate, tasks
+from focused.strategies.adaptive import experience, networks, scorer
+from focused.strategies.distiller import Distiller
+from tests.benchmarks import link_model, simulator
+from tests.benchmarks.link_model import fold_of
 
-
-def _latest_page_only(page, *others, observe=strategy.observe):
-    return observe(replace(page, waiting={}), *others)
-
-
+WEBS = ("docs", "wiki", "campus")
+FEATURES = {
+    "nothing": [],
+    "the user's own words": ["cosine", "coverage"],
+    "contexts and headings": ["context", "heading"],
+    "other evidence of parents": ["^evidence.(?!.*(context|heading))"],
+    "yields of places": ["^(host|folder|shape|prefix|parent_folder)[.]"],
+    "yields of lists": ["^list", "^beside"],
+    "credit": ["credit"],
+    "the online regression": ["^learnt"],
+}
 PARTS = {
     "nothing": [],
-    "evidence": [(strategy, "observe", _latest_page_only)],
-    "learning": [(learner.Learner, "learn", lambda *_: None), (learner, "ROCCHIO_WEIGHT", 0)],
-    "moving": [(model, "TRUSTED_PAGES", math.inf)],
-    "transformer": [(anchors, "MAX_SAVED_TOKENS", 0)],
-    "rescoring": [(shortlist.Shortlist, "rescore", lambda *_: {}), (strategy, "FIRST_REVIEW", math.inf)],
-    "credit": [(strategy, "CREDIT", 0)],
-    "exploring": [(learner, "EXPLORATION_BONUS", 0), (strategy, "CROWDING", 0)],
+    "hubs": [(scorer, "HUB_WEIGHT", 0)],
+    "residuals": [(experience.Experience, "residuals", lambda *_: 0)],
+    "failures": [(scorer, "FAILURE_COST", 0)],
+    "the page network": [(scorer.Scorer, "reward", lambda _, page, *others: page.judgement.relevance)],
+    "the transformer": [(anchors, "MAX_SAVED_TOKENS", 0)],
 }
 
 
-def remembering(encode):
-    """The runs meet the same texts again and again."""
-    known = {}
+def precisions(crawls, without=(), webs=WEBS):
+    """By web, the mean average precision over the benchmark's crawls, after training on the other topics of `webs`."""
+    layers = link_model.fit_links(
+        [each for each in crawls if fold_of(each.topic) is None and each.web in webs], without
+    )
+    network, found = networks.network_of(layers), {}
+    for crawl in crawls:
+        features, labels, _ = link_model.columns([crawl], "links")
+        if fold_of(crawl.topic) is not None and labels.any():
+            found.setdefault(crawl.web, []).append(average_precision_score(labels, network(features)))
+    return "  ".join(f"{web} {np.mean(found[web]):.3f}" for web in WEBS)
 
-    def remembered(self, texts):
-        if new := [text for text in texts if text not in known]:
-            known.update(zip(new, encode(self, new), strict=True))
-        return np.array([known[text] for text in texts], np.float32).reshape(-1, self.table.shape[1])
 
-    return remembered
+def crawled(models, tasks, changes=(), advisers=()):
+    with ExitStack() as stack:
+        for change in changes:
+            stack.enter_context(patch.object(*change))
+        results = link_model.cross_validate(models, tasks, advisers=advisers)
+    return "  ".join(f"{web} {each.harvest:.3f}/{each.recall:.3f}/{each.wasted:.2f}" for web, each in results.items())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--only", default="")
+    parser.add_argument("table", choices=["features", "crawls"])
+    parser.add_argument("--every", type=int, default=1, help="crawl only one task in so many")
     args = parser.parse_args()
-    Static.encode, Static.encode_exactly = remembering(Static.encode), remembering(Static.encode_exactly)
-    build.load_encoder = cache(build.load_encoder)
-    for part in args.parts or PARTS:
-        with ExitStack() as stack:
-            for change in PARTS[part]:
-                stack.enter_context(patch.object(*change))
-            groups = evaluate(Adaptive, tasks(args.only))
-        figures = (f"{name} {means.harvest:.3f}/{means.recall:.3f}" for name, means in groups.items())
-        print(f"without {part:12}", *figures, sep="  ", flush=True)
+    examples = link_model.cached_examples()
+    if args.table == "features":
+        for name, patterns in FEATURES.items():
+            print(f"without {name:26}", precisions(examples, patterns), flush=True)
+        for name in WEBS[:2]:
+            print(f"trained on {name:23}", precisions(examples, webs=[name]), flush=True)
+    else:
+        simulator.remember_vectors()
+        folds, chosen = link_model.fold_models(examples), link_model.benchmark()[:: args.every]
+        for name, patches in PARTS.items():
+            print(f"without {name:18}", crawled(folds, chosen, patches), flush=True)
+        print(f"{'with the distiller':26}", crawled(folds, chosen, advisers=[Distiller]))

@@ -1,5 +1,6 @@
 """A worked example of each classic algorithm, with similarities that are given."""
 
+import numpy as np
 import pytest
 
 from focused.core.config import DEFAULTS
@@ -7,7 +8,8 @@ from focused.core.document import Document, Link
 from focused.core.entry import Entry
 from focused.relevance.base import Judgement
 from focused.relevance.topics.topic import Topic
-from focused.strategies.base import Context, Page, Search
+from focused.strategies import shark
+from focused.strategies.base import Context, Offer, Page, Search
 from focused.strategies.bestfirst import BestFirst
 from focused.strategies.bfs import BreadthFirst
 from focused.strategies.fish import Fish
@@ -19,9 +21,20 @@ SITE = "http://a.example.org/"
 class Given:
     """A text is as similar as the best of these words in it."""
 
+    def refine(self, texts):
+        return 0
+
+    def embed(self, texts):
+        return np.ones((len(texts), 1), np.float32)
+
     def similarities(self, texts):
         known = {"birds": 0.9, "wings": 0.4}
         return [max([0.0, *(known.get(word, 0.0) for word in text.split())]) for text in texts]
+
+
+@pytest.fixture(autouse=True)
+def _by_the_given_similarities_alone(monkeypatch):
+    monkeypatch.setattr(shark, "WEIGHTS", np.array([1, 0, 0, 0, 0]))
 
 
 class Walk:
@@ -36,8 +49,12 @@ class Walk:
         entry = self.waiting.pop(SITE + name, Entry(SITE + name, 1.0))
         judgement = Judgement(relevance, relevance, follow=relevance >= 0.3, keep=relevance >= 0.5)
         page = Page(entry, Document(entry.url, "text/html", links=links), judgement, links, dict(self.waiting), {})
-        for offer in self.strategy.visit(page):
-            self.waiting[offer.url] = Entry(offer.url, offer.score, evidence=offer.evidence or {})
+        for move in list(self.strategy.visit(page)):
+            if isinstance(move, Offer):
+                self.waiting[move.url] = Entry(move.url, move.score, evidence=move.evidence or {})
+            else:
+                for url, score in self.strategy.review(list(self.waiting.values()))[0].scores.items():
+                    self.waiting[url].score = score
         return {url.removeprefix(SITE): entry.score for url, entry in self.waiting.items()}
 
 
@@ -90,7 +107,7 @@ def test_fish_parks_links_beyond_its_depth_until_a_better_page_points_to_them():
 def test_shark_mixes_inheritance_anchor_and_context():
     walk = Walk(Shark, FOCUSED_SHARK_INHERITED_WEIGHT=0.5)
     links = [Link(f"{SITE}1", "birds"), Link(f"{SITE}2", "wings", "tax wings"), Link(f"{SITE}3", "here", "on birds")]
-    inherited = 0.5 * 0.8
+    inherited = 0.5 * (0.8 + 0.0) / 2  # the page has no title to match
     assert walk.visit("seed", 0.8, *links, "4") == pytest.approx(
         {
             "1": 0.5 * inherited + 0.5 * (0.8 * 0.9 + 0.2 * 1.0),  # the anchor matches, so its context counts in full
@@ -103,10 +120,24 @@ def test_shark_mixes_inheritance_anchor_and_context():
 
 def test_sharks_inheritance_fades_through_irrelevant_pages():
     walk = Walk(Shark, FOCUSED_SHARK_INHERITED_WEIGHT=0.5)
-    assert walk.visit("seed", 0.8, "1", "9") == pytest.approx({"1": 0.2, "9": 0.2})
-    assert walk.visit("1", 0.1, "2", "9") == pytest.approx({"2": 0.1, "9": 0.2})
-    assert walk.visit("2", 0.1, "3")["3"] == pytest.approx(0.05)
+    assert walk.visit("seed", 0.8, "1", "9") == pytest.approx({"1": 0.1, "9": 0.1})
+    assert walk.visit("1", 0.1, "2", "9") == pytest.approx({"2": 0.05, "9": 0.1})
+    assert walk.visit("2", 0.1, "3")["3"] == pytest.approx(0.025)
     assert walk.visit("3", 0.1, "4")["4"] < 0
+
+
+def test_shark_reads_a_links_folder():
+    scores = Walk(Shark).visit("seed", 0.0, "tax/a/list.html", "birds/a/list.html")
+    assert scores["birds/a/list.html"] > scores["tax/a/list.html"]
+
+
+def test_shark_eases_off_a_host_that_gives_nothing_until_it_gives_again():
+    walk, other = Walk(Shark), "http://b.example.org/wings"
+    first = walk.visit("seed", 0.8, "wings", Link(other))["wings"]
+    for number in range(8):
+        scores = walk.visit(str(number), 0.0)
+    assert (scores["wings"], scores[other]) == pytest.approx((0.7 * first, first))
+    assert walk.visit("good", 1.0)["wings"] == pytest.approx(first)
 
 
 def test_shark_reads_the_url_of_a_link_without_words():

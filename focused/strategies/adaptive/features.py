@@ -1,4 +1,4 @@
-"""What the learner sees of a link, and what it expects before it has seen any."""
+"""What the link model sees of a link that does not change while it waits. No feature names a topic or a site."""
 
 import re
 from collections.abc import Sequence
@@ -8,66 +8,67 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.core.urls import host_of
-from focused.core.words import stems
 from focused.relevance.base import Vectors
-from focused.strategies.adaptive.evidence import SECTIONS, Records, name_of, sightings_of
+from focused.strategies.adaptive.evidence import SECTIONS, SUMMED, Records, Sightings, sightings_of
+from focused.strategies.adaptive.slots import PLACES, WORDS, slots_of
+from focused.strategies.matching import Match, Matcher, folder_words
 
-# The weights with which every crawl starts, in log-odds.
-PRIOR = {
-    "bias": -3.5,
-    "words": 1.0,  # how near the link's anchor and URL are to the topic as it now stands
-    "anchor": 1.0,  # this and the next six are means over the pages that point to it
-    "context": 1.5,
-    "heading": 0.7,
-    "neighbours": 1.5,
-    "hub": 1.0,
-    "below": -0.7,  # the parts of a good page, such as its appendices, seldom stand on their own
-    "worth": 0.3,
-    "on_topic": 0.3,  # how many pages on topic point to it
-    "off_topic": -1.2,  # and how many off topic, which marks what everything links to
-    "votes": 1.0,
-    "main": 0.7,
-    "frame": 3.0,
-    "trail": 0.3,
-}
-WORDS = 8  # of an anchor and URL, that have weights of their own
-HOST, FOLDER, SHAPE = range(3)  # the first columns of `Features.names`; the words follow, and then the sections
-NAMES = 3 + WORDS + SECTIONS
-SLOTS = 1 << 16  # among which the names' weights are hashed; slot 0 stands for no name
+OWN = (
+    *(f"words.{name}" for name in Match._fields),
+    *(f"folder_words.{name}" for name in Match._fields),
+    *(f"url.{name}" for name in ("depth", "index", "query", "digits", "length", "words")),
+)
+EVIDENCE = tuple(f"evidence.{name}" for name in Sightings._fields)
 
-_VARYING = re.compile(r"(?<=~)[^/]+|\d+|(?<==)[^&]*|[^/.?]+(?=(\.\w+)?/?$)")
+_INDEX_PAGE = re.compile(r"(?i)/((index|default|home|welcome)\.[\w.]+)?$")
 
 
-class Features(NamedTuple):
+class Links(NamedTuple):
     """A row for each link."""
 
-    values: Vectors  # those of PRIOR, and then the vector of the link's words
-    names: NDArray[np.intp]  # the slots of its host, folder, URL shape, words and sections
+    own: Vectors  # the features OWN
+    vectors: Vectors  # of its words
+    slots: NDArray[np.uint16]  # of its places and words
+    records: Records
+
+    def take(self, rows: NDArray[np.intp] | Sequence[int]) -> "Links":
+        return Links(self.own[rows], self.vectors[rows], self.slots[rows], self.records.take(rows))
+
+    def names(self) -> NDArray[np.intp]:
+        """The slots of its lists, places and words."""
+        return np.concatenate([self.records["sections"], self.slots], axis=1, dtype=np.intp)
 
 
-def features(
-    urls: Sequence[str], texts: Sequence[str], records: Records, similarities: Vectors, vectors: Vectors
-) -> Features:
-    notes = sightings_of(records)
-    values = np.empty((len(urls), len(PRIOR) + vectors.shape[1]), np.float32)
-    means = (notes.anchor, notes.context, notes.heading, notes.neighbours, notes.hub, notes.below, notes.worth)
-    counts = (notes.worth, notes.pages - notes.worth, 5 * notes.votes)
-    values[:, 0], values[:, 1], values[:, len(PRIOR) :] = 1, similarities, vectors
-    values.T[2 : len(PRIOR)] = [*np.divide(means, notes.pages), *np.log1p(counts), notes.main, notes.frame, notes.trail]
-    names = np.empty((len(urls), NAMES), np.intp)
-    names[:, :-SECTIONS] = list(map(_names, urls, texts))
-    names[:, -SECTIONS:] = records["sections"] % SLOTS
-    return Features(values, names)
+def describe(urls: Sequence[str], texts: Sequence[str], records: Records, matcher: Matcher) -> Links:
+    parts = list(map(_url_parts, urls))
+    folders = {folder: row for row, folder in enumerate(dict.fromkeys(folder for folder, _ in parts), len(texts))}
+    matches, vectors = matcher.match([*texts, *folders])
+    lengths = np.log1p([text.count(" ") for text in texts])
+    columns = (matches[: len(texts)], matches[[folders[folder] for folder, _ in parts]], [each for _, each in parts])
+    own = np.concatenate([*columns, lengths[:, None]], axis=1, dtype=np.float32)
+    return Links(own, vectors[: len(texts)], np.array(list(map(slots_of, urls, texts)), np.uint16), records)
 
 
-def host_slot(url: str) -> int:
-    return name_of(f"host {host_of(url)}") % SLOTS
+def name_variances(variances: dict[str, float], default: float) -> list[float]:
+    """A regression's prior variance for each column of `Links.names`, from those of "list", "word" and each place."""
+    return [variances.get(kind, default) for kind in (*["list"] * SECTIONS, *PLACES, *["word"] * WORDS)]
+
+
+def evidence_features(records: Records) -> Vectors:
+    """The features EVIDENCE: sums become means, and counts their logarithms."""
+    features: Vectors = records["sightings"].copy()
+    sums = sightings_of(records)
+    features[:, 1] /= sums.pages
+    features[:, 3:SUMMED] /= sums.readings[:, None]
+    features[:, 0], features[:, 2], features[:, 4] = np.log(sums.pages), np.log(sums.readings), np.log1p(5 * sums.votes)
+    return features
 
 
 @lru_cache(maxsize=5000)
-def _names(url: str, text: str) -> list[int]:
-    folder, shape = url.partition("?")[0].rstrip("/").rpartition("/")[0], _VARYING.sub("*", url.split("/", 3)[3][:200])
-    words = list(dict.fromkeys(stems(text)))[:WORDS]
-    slots = [name_of(name) % SLOTS for name in (folder, f"shape {shape}", *words)]
-    return [host_slot(url), *slots, *[0] * (WORDS - len(words))]
+def _url_parts(url: str) -> tuple[str, tuple[float, ...]]:
+    """The words of a URL's folders, and the measures of its form."""
+    path, _, query = url.partition("?")
+    *folders, name = path[:500].split("/")[2:]
+    digits = min(sum(map(str.isdigit, name)), 4) / 4
+    is_index = bool(_INDEX_PAGE.search(path[-50:]))
+    return folder_words(url), (np.log(len(folders)), is_index, bool(query), digits, np.log1p(min(len(name), 60)))

@@ -1,66 +1,97 @@
-"""The best waiting links, with their features at hand, so that all of them can be scored anew in one product."""
+"""The best waiting links, with their features at hand, so that many can be scored anew in one product."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from focused.relevance.base import Vectors
-from focused.strategies.adaptive.features import NAMES, Features
+from focused.strategies.adaptive.evidence import RECORD
+from focused.strategies.adaptive.features import OWN, Links
+from focused.strategies.adaptive.slots import PLACES, WORDS
+from focused.strategies.adaptive.yields import Yields
 
-CAPACITY = 4000  # links; the others keep their last score until a page or a review brings them back
+CAPACITY = 8000  # links; the others keep their last score until a page or a review brings them back
 HEAD = 32  # links that may be fetched before the next rescoring
 REACH = 0.5  # while a host cools, links are fetched that score this share of the best
-TOLERANCE = 0.03  # a change of score that is not worth a write, at the head of the frontier
-FAR_TOLERANCE = 0.25  # and within reach of it
+TOLERANCE = 0.05  # a change of score that is not worth a write, at the head of the frontier
+FAR_TOLERANCE = 0.3  # and within reach of it
+
+Rows = NDArray[np.intp]
 
 
 class Shortlist:
-    def __init__(self, width: int) -> None:
-        self.urls: list[str] = []
-        self._rows: dict[str, int] = {}
-        self._values = np.zeros((CAPACITY, width), np.float32)
-        self._names = np.zeros((CAPACITY, NAMES), np.intp)
-        self._scores = np.zeros(CAPACITY, np.float32)  # as the frontier has them
+    def __init__(self, width: int, yields: Yields) -> None:
+        self.rows: dict[str, int] = {}  # by URL
+        self.urls, self.texts = [""] * CAPACITY, [""] * CAPACITY
+        self.links = Links(
+            np.zeros((CAPACITY, len(OWN)), np.float32),
+            np.zeros((CAPACITY, width), np.float32),
+            np.zeros((CAPACITY, len(PLACES) + WORDS), np.uint16),
+            np.zeros(CAPACITY, RECORD),
+        )
+        self.scores = np.zeros(CAPACITY, np.float32)  # the latest; 0 in a free row
+        self.is_refined = np.zeros(CAPACITY, bool)  # whether the transformer has had its words
+        self._written = np.zeros(CAPACITY, np.float32)  # as the frontier has them
+        self._free = list(reversed(range(CAPACITY)))
+        self._yields = yields
 
-    def __contains__(self, url: str) -> bool:
-        return url in self._rows
+    def put(self, urls: Sequence[str], texts: Sequence[str], links: Links) -> Rows:
+        """Add or replace at most half the capacity in links, which must then be scored. The worst others make room."""
+        self.remove(urls)
+        if (lacking := len(urls) - len(self._free)) > 0:
+            self.remove([self.urls[row] for row in self.best(CAPACITY)[-(lacking + CAPACITY // 20) :]])
+        rows = [self._free.pop() for _ in urls]
+        for row, url, text in zip(rows, urls, texts, strict=True):
+            self.rows[url], self.urls[row], self.texts[row] = row, url, text
+        indexes = np.array(rows, np.intp)
+        own, vectors, slots, records = self.links
+        own[indexes], vectors[indexes], slots[indexes], records[indexes] = links
+        self.is_refined[indexes] = False
+        self._count(indexes, 1)
+        return indexes
 
-    def features(self) -> Features:
-        return Features(self._values[: len(self.urls)], self._names[: len(self.urls)])
-
-    def put(self, urls: Sequence[str], links: Features, scores: Vectors) -> None:
-        """Add or replace at most half the capacity in links. The worst of the others make room."""
-        if (excess := len(self.urls) + len(urls) - CAPACITY) > 0:
-            worst = np.argsort(self._scores[: len(self.urls)])[: excess + CAPACITY // 20]
-            self.remove([self.urls[row] for row in worst])
-        for url in urls:
-            if url not in self._rows:
-                self._rows[url] = len(self.urls)
-                self.urls.append(url)
-        rows = [self._rows[url] for url in urls]
-        self._values[rows], self._names[rows], self._scores[rows] = *links, scores
+    def refine(self, rows: Rows, matches: Vectors, vectors: Vectors) -> None:
+        """Take a more exact reading of these links' words."""
+        self._count(rows, -1)
+        self.links.own[rows, : matches.shape[1]], self.links.vectors[rows], self.is_refined[rows] = (
+            matches,
+            vectors,
+            True,
+        )
+        self._count(rows, 1)
 
     def remove(self, urls: Iterable[str]) -> None:
-        for url in urls:
-            if (row := self._rows.pop(url, None)) is not None:
-                moved = self.urls.pop()
-                if (last := len(self.urls)) != row:
-                    self.urls[row], self._rows[moved] = moved, row
-                    for array in (self._values, self._names, self._scores):
-                        array[row] = array[last]
+        if rows := [row for url in urls if (row := self.rows.pop(url, None)) is not None]:
+            self._count(np.array(rows), -1)
+            self.scores[rows] = self._written[rows] = 0
+            self._free += rows
+
+    def best(self, limit: int) -> Rows:
+        """Best first."""
+        rows = np.flatnonzero(self.scores)
+        if len(rows) > limit:
+            rows = rows[np.argpartition(-self.scores[rows], limit)[:limit]]
+        return rows[np.argsort(-self.scores[rows], kind="stable")]
 
     def above(self, score: float) -> list[str]:
-        return [self.urls[row] for row in np.flatnonzero(self._scores[: len(self.urls)] > score)]
+        return [self.urls[row] for row in np.flatnonzero(self._written > score)]
 
-    def rescore(self, scores: Vectors) -> dict[str, float]:
-        """Take new scores for all, and return the changes that could alter what is fetched next."""
-        if not self.urls:
-            return {}
-        old, head = self._scores[: len(scores)], min(HEAD, len(scores))
-        bar, higher = np.partition(scores, -head)[-head], np.maximum(old, scores)
-        change = np.abs(scores - old) / higher
-        rows = np.flatnonzero(
-            (higher >= bar) & (change > TOLERANCE) | (higher >= REACH * bar) & (change > FAR_TOLERANCE)
-        )
-        old[rows] = scores[rows]
-        return dict(zip([self.urls[row] for row in rows], scores[rows].tolist(), strict=True))
+    def offer(self, rows: Rows, scores: Vectors) -> list[float]:
+        """Take scores that are all written to the frontier."""
+        self.scores[rows] = self._written[rows] = scores
+        return list(map(float, scores.tolist()))
+
+    def rescore(self, rows: Rows, scores: Vectors) -> dict[str, float]:
+        """Take new scores, and return the changes that could alter what is fetched next."""
+        self.scores[rows] = scores
+        bar = self.scores[self.best(HEAD)].min(initial=1)
+        higher, change = np.maximum(self._written, self.scores), np.abs(self.scores - self._written)
+        near, within_reach = higher >= bar, higher >= REACH * bar
+        rows = np.flatnonzero(near & (change > TOLERANCE * higher) | within_reach & (change > FAR_TOLERANCE * higher))
+        return dict(zip([self.urls[row] for row in rows], self.offer(rows, self.scores[rows]), strict=True))
+
+    def _count(self, rows: Rows, sign: int) -> None:
+        links = self.links
+        names = np.concatenate([links.records["sections"][rows], links.slots[rows]], axis=1, dtype=np.intp)
+        self._yields.add_waiting(names, links.own[rows, 0], sign)

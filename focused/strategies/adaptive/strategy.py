@@ -1,8 +1,7 @@
-"""Every fetched page labels the link that led to it, and the waiting links are scored anew by what that teaches."""
+"""Offers each page's links, and scores the waiting ones anew as the crawl learns."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,139 +9,152 @@ from focused.core.document import Link
 from focused.core.entry import Entry
 from focused.core.reasons import Reason
 from focused.core.words import link_words
-from focused.relevance.base import Vectors
-from focused.strategies.adaptive.evidence import KEY, Records, observe, pack, sightings_of, unpack
-from focused.strategies.adaptive.features import HOST, PRIOR, SLOTS, Features, features, host_slot
-from focused.strategies.adaptive.learner import Learner
-from focused.strategies.adaptive.shortlist import Shortlist
+from focused.strategies.adaptive import evidence
+from focused.strategies.adaptive.evidence import Records, has_record, pack, sightings_of, unpack
+from focused.strategies.adaptive.features import Links, describe
+from focused.strategies.adaptive.scorer import Scorer
+from focused.strategies.adaptive.shortlist import CAPACITY, Shortlist
+from focused.strategies.backoff import FAILURES
 from focused.strategies.base import Context, Move, Offer, Page, Rescore, Review, Search, Source, Strategy
 
+T = TypeVar("T")
+
 BATCH = 1000  # links scored at a time
-MAX_RESCORING_PERIOD = 8  # pages; early on, when every page teaches much, it is shorter
-REVIEWED = 600  # links whose words are read again, as the topic has moved
-FIRST_REVIEW, MAX_REVIEW_PERIOD = 12, 250  # pages
+MAX_RESCORING_PERIOD = 6  # fetches; early on, when every page teaches much, it is shorter
+RESCORED = 300  # the best links are in every rescoring
+TURNS = 6  # and the others in one of so many
+REFINED = 200  # the best links, whose words the transformer may read
+REVIEWED = 400  # links whose words are read again, as the relevance model's idea of the topic has moved
+MIN_REVIEW_PERIOD, MAX_REVIEW_PERIOD = 12, 250  # pages
 MAX_STRAYS = 40  # fetched links that were not on the shortlist, after which a review refills it
-CREDIT = 0.5  # the share of a page's reward that goes to the page before it, and so on back
-CREDITED_PAGES = 300  # the latest ones
-CROWDING = 0.3  # the share of its score that a link loses if all the latest pages came from its host
-CROWD_MEMORY = 50  # pages
-FULL_WORTH = 0.88  # the relevance beyond which a page is no better a find
-NAME_SHARE = 0.35  # links are worded unlike pages, so a page is also known by the words of the link that led to it
 SEARCH_VOTES = 0.2  # a search result counts as a link on a short page that is on topic
-
-
-@dataclass(slots=True)
-class FetchedLink:
-    link: Features
-    parent: str | None
-    reward: float
 
 
 class Adaptive(Strategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        width = context.relevance.embed([context.topic.name]).shape[1]
-        self.learner, self.shortlist = Learner(width), Shortlist(len(PRIOR) + width)
-        self.steps: dict[str, FetchedLink] = {}
-        self.crowds = np.zeros(SLOTS, np.float32)  # each host's share of the latest pages
-        self.pages = self.strays = self.next_rescoring = 0
-        self.next_review = FIRST_REVIEW
+        self.scorer = Scorer(context)
+        self.shortlist = Shortlist(self.scorer.matcher.width, self.scorer.experience.yields)
+        self.pages = self._strays = self._misses = self._rescorings = 0
+        self._next_rescoring = self._next_review = self._reviewed = 0
 
     def visit(self, page: Page) -> Iterator[Move]:
         self.pages += 1
-        worth = min(page.judgement.relevance / FULL_WORTH, 1) ** 1.4
-        self._learn(page, worth)
-        for batch in _batches([link for link in page.links if _is_news(link, page.waiting.get(link.url))]):
-            urls, texts = [link.url for link in batch], [_text(link) for link in batch]
-            similarities, vectors = self._read(texts)
-            records = observe(page, worth, batch, similarities, self.context.relevance)
-            scores = self._shortlist(urls, features(urls, texts, records, similarities, vectors))
-            yield from map(Offer, urls, scores, pack(records), [link.anchor for link in batch])
-        if self.pages >= self.next_rescoring:
-            self.next_rescoring = self.pages + min(1 + self.pages // 50, MAX_RESCORING_PERIOD)
-            yield Rescore(self.shortlist.rescore(self._scores(self.shortlist.features())))
-        if self.pages >= self.next_review or self.strays >= MAX_STRAYS:
-            self.next_review, self.strays = self.pages + min(self.pages, MAX_REVIEW_PERIOD), 0
-            yield Review(REVIEWED)
+        self._strays += page.entry.url not in self.shortlist.rows
+        link = self._take(page.entry)
+        yield from self._offer_links(page, self.scorer.learn(page, link), sightings_of(link.records).trail[0])
+        if self.pages >= self._next_rescoring:
+            self._next_rescoring = self.pages + min(1 + self.pages // 30, MAX_RESCORING_PERIOD)
+            yield self._rescore()
+        if self.pages >= self._next_review or self._strays >= MAX_STRAYS:
+            yield self._ask_for_review(REVIEWED if self._next_review else CAPACITY)  # a run's first one fills the list
 
     def discover(self, links: Sequence[Link], source: Source) -> Iterator[Move]:
-        for batch in _batches([link for link in links if link.url not in self.shortlist]):
-            urls, records = [link.url for link in batch], unpack([{}] * len(batch))
-            notes = sightings_of(records)
-            notes.anchor[:] = self.context.relevance.similarities([_text(link) for link in batch])
-            notes.context[:] = self.context.relevance.similarities([link.context for link in batch])
+        for batch in _batches([link for link in links if link.url not in self.shortlist.rows]):
+            described = self._describe(batch, unpack([{}] * len(batch)))
+            seen = sightings_of(described.records)
+            seen.anchor[:] = seen.best_anchor[:] = described.own[:, 0]
+            contexts = self.context.relevance.similarities([link.context for link in batch])
+            seen.context[:] = seen.best_context[:] = contexts
             if isinstance(source, Search):
-                notes.worth[:], notes.votes[:] = 1, SEARCH_VOTES
-            scores = self._shortlist(urls, self._features(batch, records))
-            yield from map(Offer, urls, scores, pack(records), [link.anchor for link in batch])
+                seen.reward[:] = seen.read_reward[:] = seen.best_reward[:] = 1
+                seen.votes[:] = SEARCH_VOTES
+            yield from self._offer(batch, described)
 
     def review(self, entries: Sequence[Entry]) -> Iterator[Move]:
-        waiting = {entry.url for entry in entries}
-        worst = min(entry.score for entry in entries) if len(entries) >= REVIEWED else 0.0
-        self.shortlist.remove([url for url in self.shortlist.above(worst) if url not in waiting])  # they are gone
-        if own := [entry for entry in entries if KEY in entry.evidence and entry.score < 1]:
-            urls = [entry.url for entry in own]
-            scores = self._shortlist(urls, self._features(own, unpack([entry.evidence for entry in own])))
-            yield Rescore(dict(zip(urls, scores, strict=True)))
+        shortlist, waiting = self.shortlist, {entry.url for entry in entries}
+        worst = max(min(entry.score for entry in entries), 0) if len(entries) >= self._reviewed else 0.0
+        shortlist.remove([url for url in shortlist.above(worst) if url not in waiting])  # they no longer wait
+        # A full review also takes over links that nobody has evidence on, as after a change of topic.
+        is_full = self._reviewed == CAPACITY
+        own = (entry for entry in entries if has_record(entry.evidence) or (is_full and not entry.evidence))
+        for batch in _batches([entry for entry in own if entry.score < 1 and not entry.listing]):
+            offers = self._offer(batch, self._describe(batch, self._records(batch)))
+            yield Rescore({offer.url: offer.score for offer in offers})
 
-    def miss(self, entry: Entry, reason: Reason) -> Iterable[Move]:
-        self.shortlist.remove([entry.url])
-        return ()
+    def miss(self, entry: Entry, reason: Reason) -> Iterator[Move]:
+        if reason not in FAILURES:
+            self.shortlist.remove([entry.url])
+            return
+        self.scorer.liveness.learn(self._take(entry), is_page=False)
+        self._misses += 1
+        if self._misses % MAX_RESCORING_PERIOD == 0:
+            yield self._rescore()
+
+    def correct(self, relevances: Mapping[str, float]) -> Iterable[Move]:
+        self.scorer.correct(relevances)
+        return [self._ask_for_review(CAPACITY)]
 
     def state(self) -> dict[str, Any]:
-        return {"pages": self.pages, "learner": self.learner.state()}
+        return {"pages": self.pages, **self.scorer.state()}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.pages = self.next_review = state["pages"]  # the review refills the shortlist
-        self.learner.restore(state["learner"])
+        self.pages = state["pages"]
+        self.scorer.restore(state)
 
-    def _learn(self, page: Page, reward: float) -> None:
-        entry = page.entry
-        self.strays += entry.url not in self.shortlist
+    def _offer_links(self, page: Page, reward: float, trail: float) -> Iterator[Offer]:
+        """A menu says the same on every page, so a waiting link there is only counted. A seed keeps its place."""
+        rows, news, menu = self.shortlist.rows, [], []
+        for link in page.links:
+            waiting = page.waiting.get(link.url)
+            if waiting is None or (link.in_main and waiting.score < 1):
+                news.append(link)
+            elif link.url in rows:
+                menu.append(rows[link.url])
+        evidence.count(self.shortlist.links.records, menu, reward)
+        positions = evidence.positions_of(page.document) if news else {}
+        for batch in _batches(news):
+            known = {row: entry for row, link in enumerate(batch) if (entry := page.waiting.get(link.url))}
+            known = {row: entry for row, entry in known.items() if has_record(entry.evidence)}
+            links = self._describe(batch, np.zeros(len(batch), evidence.RECORD))
+            links.records[list(known)] = self._records(list(known.values()))
+            seen = evidence.observe(
+                page.document, positions, reward, trail, batch, links.own[:, 0], self.scorer.matcher
+            )
+            evidence.add(links.records, seen)
+            yield from self._offer(batch, links)
+
+    def _offer(self, batch: Sequence[Link | Entry], links: Links) -> Iterator[Offer]:
+        urls = [link.url for link in batch]
+        rows = self.shortlist.put(urls, [link_words(link.anchor, link.url) for link in batch], links)
+        scores = self.shortlist.offer(rows, self.scorer.scores(links))
+        return map(Offer, urls, scores, pack(links.records), [link.anchor for link in batch])
+
+    def _rescore(self) -> Rescore:
+        shortlist, best = self.shortlist, self.shortlist.best(RESCORED)
+        rough = best[:REFINED][~shortlist.is_refined[best[:REFINED]]]
+        if done := self.context.relevance.refine([shortlist.texts[row] for row in rough]):
+            shortlist.refine(rough[:done], *self.scorer.matcher.match([shortlist.texts[row] for row in rough[:done]]))
+        self._rescorings += 1
+        is_due = np.zeros(CAPACITY, bool)
+        is_due[self._rescorings % TURNS :: TURNS] = is_due[best] = True
+        rows = np.flatnonzero(is_due & (shortlist.scores > 0))
+        return Rescore(shortlist.rescore(rows, self.scorer.scores(shortlist.links.take(rows))) if len(rows) else {})
+
+    def _ask_for_review(self, limit: int) -> Review:
+        self._next_review = self.pages + min(max(self.pages, MIN_REVIEW_PERIOD), MAX_REVIEW_PERIOD)
+        self._reviewed, self._strays = limit, 0
+        return Review(limit)
+
+    def _take(self, entry: Entry) -> Links:
+        """The features of a link that has been fetched. It leaves the shortlist."""
+        if (row := self.shortlist.rows.get(entry.url)) is None:
+            return self._describe([entry], unpack([entry.evidence]))
+        link = self.shortlist.links.take([row])
         self.shortlist.remove([entry.url])
-        self.crowds *= 1 - 1 / CROWD_MEMORY
-        self.crowds[host_slot(entry.url)] += 1 / CROWD_MEMORY
-        if KEY in entry.evidence:
-            link = self._features([entry], unpack([entry.evidence]))
-            self.learner.learn(link, reward)
-            self._credit(entry.parent, CREDIT * reward)
-            self.steps[entry.url] = FetchedLink(link, entry.parent, reward)
-            if len(self.steps) > CREDITED_PAGES:
-                del self.steps[next(iter(self.steps))]
-        if (vector := page.judgement.vector) is not None:
-            name = self.context.relevance.embed([_text(entry) if entry.anchor else page.document.title])[0]
-            self.learner.see_page(vector + NAME_SHARE * (name - vector), reward)
+        return link
 
-    def _credit(self, url: str | None, reward: float) -> None:
-        """An index or a home page is off topic itself, and yet its link paid if it led on to a page that is not."""
-        while (step := self.steps.get(url or "")) and reward > step.reward + 0.1:
-            self.learner.learn(step.link, reward)
-            step.reward, url, reward = reward, step.parent, CREDIT * reward
+    def _records(self, entries: Sequence[Entry]) -> Records:
+        """The shortlist's records also count menus, so they are newer than the frontier's."""
+        records, rows = unpack([entry.evidence for entry in entries]), self.shortlist.rows
+        listed = [index for index, entry in enumerate(entries) if entry.url in rows]
+        records[listed] = self.shortlist.links.records[[rows[entries[index].url] for index in listed]]
+        return records
 
-    def _read(self, texts: Sequence[str]) -> tuple[Vectors, Vectors]:
-        relevance = self.context.relevance
-        return np.array(relevance.similarities(texts), np.float32), relevance.embed(texts)
-
-    def _features(self, links: Sequence[Link | Entry], records: Records) -> Features:
-        texts = [_text(link) for link in links]
-        return features([link.url for link in links], texts, records, *self._read(texts))
-
-    def _scores(self, links: Features) -> Vectors:
-        return self.learner.predict_proba(links) * (1 - CROWDING * self.crowds.take(links.names[:, HOST]))
-
-    def _shortlist(self, urls: Sequence[str], links: Features) -> list[float]:
-        self.shortlist.put(urls, links, scores := self._scores(links))
-        return list(map(float, scores))
+    def _describe(self, links: Sequence[Link | Entry], records: Records) -> Links:
+        texts = [link_words(link.anchor, link.url) for link in links]
+        return describe([link.url for link in links], texts, records, self.scorer.matcher)
 
 
-def _is_news(link: Link, waiting: Entry | None) -> bool:
-    """A menu says the same on every page of its site, so it counts once. A seed keeps its place at the head."""
-    return waiting is None or (link.in_main and waiting.score < 1)
-
-
-def _text(link: Link | Entry) -> str:
-    return link_words(link.anchor, link.url)
-
-
-def _batches(links: Sequence[Link]) -> Iterator[Sequence[Link]]:
-    return (links[start : start + BATCH] for start in range(0, len(links), BATCH))
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
