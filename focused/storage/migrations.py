@@ -10,10 +10,11 @@ Step = str | Callable[[sqlite3.Connection, Path], None]  # one SQL statement, or
 MIGRATIONS: dict[int, list[Step]] = {
     2: [
         "CREATE INDEX refusals_as_traps ON refusals (detail) WHERE reason = 'trap'",
-        """CREATE TABLE revisits (  -- kept pages that the open recrawl has found changed, as they were before
+        """CREATE TABLE revisits (  -- pages that the open recrawl has found changed or new, as they were before
             key INTEGER PRIMARY KEY,
             host TEXT NOT NULL,
             notice TEXT NOT NULL,  -- a hash of what stands in its place now
+            kept INTEGER NOT NULL,
             shrunk INTEGER NOT NULL,  -- to a few lines
             digest BLOB,
             etag TEXT,

@@ -57,7 +57,9 @@ class Scenario:
         rng, crawl, self.trouble = self.rng, self.crawl, {}
         name = rng.choice(COMMANDS) if self.kept else "crawl"
         if name in ("crawl", "recrawl") and rng.random() < 0.5:
-            self.trouble = {rng.choice(HOSTS): rng.choice([reply(500), *[NOTICE] * (name == "recrawl")])}
+            host = rng.choice(HOSTS)
+            can_be_told = name == "recrawl" and sum(host in url and url not in self.gone for url in self.kept) > 1
+            self.trouble = {host: rng.choice([reply(500), *[NOTICE] * can_be_told])}
         if name == "crawl":
             self.budget += rng.randint(4, 12)
             return name, self._resume
@@ -82,6 +84,7 @@ class Scenario:
 
     def check(self, result):
         """Each page stands once, in a version that its site served, and none is lost or goes back in time."""
+        assert [record["url"] for record in result.records if "Version" not in record["text"]] == []
         kept = {record["url"]: int(re.search(r"Version (\d+)", record["text"])[1]) for record in result.records}
         assert len(kept) == len(result.records) == Results(result.out).status()["kept"]
         assert all(self.texts[each["url"], kept[each["url"]]] in each["text"] for each in result.records)

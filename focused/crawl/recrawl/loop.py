@@ -11,7 +11,7 @@ from focused.core.reasons import Reason, Refused
 from focused.core.urls import key_of
 from focused.crawl.loop import Crawl
 from focused.crawl.parts import Parts
-from focused.crawl.placeholders import SURE_NOTICE, notice_of
+from focused.crawl.placeholders import LONGEST_NOTICE, SURE_NOTICE, notice_of
 from focused.relevance.base import Judgement
 from focused.storage.fetch import Fetch
 from focused.storage.recrawl.holding import note_change
@@ -54,6 +54,8 @@ class Recrawl(Crawl):
     async def _judge_page(self, fetch: Fetch) -> None:
         row = self.ledger.row(fetch.entry.url)
         is_same = bool(row and await self._compare(fetch, row) and row["kept"])
+        if fetch.document and len(fetch.document.text) <= LONGEST_NOTICE and not (row and row["kept"]):
+            self._note_change(fetch.entry.url, notice_of(fetch.document))  # it may be the notice that others give
         try:
             await super()._judge_page(fetch)
         except Refused as refused:
@@ -81,12 +83,14 @@ class Recrawl(Crawl):
             relevance, similarity, keep = earlier
             fetch.judgement = Judgement(relevance, similarity, relevance >= self.config.follow_threshold, keep)
         if row["kept"] and not is_same:
-            self._note_change(row, notice_of(document), len(document.text) <= min(SURE_NOTICE, len(old_text) / 2))
+            self._note_change(
+                row["url"], notice_of(document), len(document.text) <= min(SURE_NOTICE, len(old_text) / 2)
+            )
         return is_same
 
-    def _note_change(self, row: sqlite3.Row, notice: str, shrunk: bool = False) -> None:
-        if not self.parts.guesses.overrules.allows(Reason.PLACEHOLDER, row["url"]):
-            note_change(self.parts.store.db, row, notice, shrunk)
+    def _note_change(self, url: str, notice: str, shrunk: bool = False) -> None:
+        if not self.parts.guesses.overrules.allows(Reason.PLACEHOLDER, url):
+            note_change(self.parts.store.db, url, notice, shrunk)
 
     def _revise(self, fetch_id: int, fetch: Fetch) -> None:
         super()._revise(fetch_id, fetch)
@@ -132,7 +136,7 @@ class Recrawl(Crawl):
         elif fetch.reason is Reason.REDIRECT:
             if fetch.reply and fetch.reply.status in _MOVED_FOR_GOOD and key_of(fetch.detail) != row["key"]:
                 if row["kept"]:
-                    self._note_change(row, f"moved to {fetch.detail}")
+                    self._note_change(row["url"], f"moved to {fetch.detail}")
                 self.ledger.remove(row, f"moved to {fetch.detail}")
                 if not ((target := self.ledger.row(fetch.detail)) and target["kept"]):  # it may have been a duplicate
                     self.frontier.requeue([replace(fetch.entry, url=fetch.detail, hops=fetch.entry.hops + 1)])

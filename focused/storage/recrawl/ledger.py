@@ -126,7 +126,8 @@ class Ledger:
 
     def live_lines(self) -> Iterator[bytes]:
         """Each live page's latest line, or its first where the good version is held."""
-        left_out = {key for (key,) in self.db.execute("SELECT key FROM watched WHERE NOT kept")}
+        query = "SELECT key FROM watched WHERE NOT kept UNION SELECT key FROM revisits WHERE held AND NOT kept"
+        left_out = {key for (key,) in self.db.execute(query)}
         held = {key for (key,) in self.db.execute("SELECT key FROM revisits WHERE held")}
         latest: dict[int, int] = {}
         with (self.store.folder / PAGES).open("rb") as file:
