@@ -49,12 +49,14 @@ class Command(BaseCommand):
         from focused.search.professions import profession_of
         from focused.search.query import Query
         from focused.search.terminal import ask, terminal_log
+        from focused.storage.reader import crawl_folders
 
         root = user_path(self.config.crawls_dir)
         if opts.history:
             self._history(root, opts.history, " ".join(args))
             return
-        text, folders = self._query_and_folders(args, root)
+        text, named = self._query_and_folder(args, root)
+        folders = [named] if named else crawl_folders(root)
         question = SearchRequest(
             Query.parse(text),
             profession_of(opts.profession) if opts.profession else None,
@@ -65,7 +67,8 @@ class Command(BaseCommand):
         engine = SearchEngine(self.config)
         if not folders and not opts.web and (opts.web is False or not engine.can_search_web):
             raise Mistake(f'there is no crawl in {root}/; name one: scrapy search "query" FOLDER')
-        question, reply = ask(engine, question, folders, terminal_log(root), opts.web, opts.refresh)
+        web = False if named and opts.web is None else opts.web  # a miss in a chosen crawl is an answer
+        question, reply = ask(engine, question, folders, terminal_log(root), web, opts.refresh)
         engine.library.close()
         if opts.json:
             hits = [asdict(hit) | {"snippet": "".join(text for text, _ in hit.snippet)} for hit in reply.answer.hits]
@@ -75,10 +78,9 @@ class Command(BaseCommand):
             width, styled = min(shutil.get_terminal_size().columns, 120), sys.stdout.isatty()
             print(*reply_lines(question, reply, max(width, 40), styled and not os.getenv("NO_COLOR")), sep="\n")
 
-    def _query_and_folders(self, args: list[str], root: Path) -> tuple[str, list[Path]]:
+    def _query_and_folder(self, args: list[str], root: Path) -> tuple[str, Path | None]:
         """The query may come without quotes. The last word is a crawl if it is one, or looks like a path."""
         from focused.storage.database import DATABASE
-        from focused.storage.reader import crawl_folders
 
         if unknown := next((word for word in args if word.startswith("--")), None):
             raise Mistake(f"unknown option {unknown}")
@@ -87,8 +89,8 @@ class Command(BaseCommand):
         *words, last = args
         is_crawl = any(os.path.isfile(place / last / DATABASE) for place in (Path(), root))  # noqa: PTH113 - any length
         if words and (is_crawl or last.startswith(("/", "./", "../", "~/", f"{root.name}/"))):
-            return " ".join(words), [self.folder([last])]
-        return " ".join(args), crawl_folders(root)
+            return " ".join(words), self.folder([last])
+        return " ".join(args), None
 
     @staticmethod
     def _history(root: Path, action: str, typed: str) -> None:

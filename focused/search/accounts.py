@@ -23,6 +23,10 @@ SESSION_SECONDS = 30 * 24 * 3600
 _COLUMNS = "users.id, name, profession, owner"
 
 
+class NameTaken(Mistake):
+    pass
+
+
 @dataclass(frozen=True)
 class User:
     id: int
@@ -49,17 +53,20 @@ class Accounts:
             with self._users.open(write=True) as db:
                 number = db.execute("INSERT INTO users VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         except sqlite3.IntegrityError:
-            raise Mistake(f"the name {name} is taken") from None
+            raise NameTaken(f"the name {name} is taken") from None
         assert number
         return User(number, name, profession, owner)
 
     def appoint_owner(self, name: str, password: str) -> None:
         """Makes this user the only owner, with this password. An unknown name gets a new account."""
-        if user := next((user for user in self.users() if name_key(user.name) == name_key(name)), None):
+        if user := self.named(name):
             self.set_password(user, password)
         user = user or self.add(name, password)
         with self._users.open(write=True) as db:
             db.execute("UPDATE users SET owner = (id = ?)", (user.id,))
+
+    def named(self, name: str) -> User | None:
+        return next((user for user in self.users() if name_key(user.name) == name_key(name)), None)
 
     def users(self) -> list[User]:
         with self._users.open() as db:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from focused.reports.filters import Filters, Groups, type_name
-from focused.search.results import Facets
+from focused.search.results import Facets, facet_filters
 
 Ids = NDArray[np.int64]
 
@@ -69,26 +69,26 @@ class Catalogue:
             ids = self.days.where(ids, filters.admits_day)
         return ids
 
-    def facets(self, ids: Ids) -> Facets:
+    def facets(self, by_host: Ids, by_country: Ids, by_type: Ids) -> Facets:
         types: Counter[str] = Counter()
-        for content_type, count in self.types.count(ids).items():
+        for content_type, count in self.types.count(by_type).items():
             types[type_name(content_type)] += count
-        return Facets(self.hosts.count(ids), self.countries.count(ids), types)
+        return Facets(self.hosts.count(by_host), self.countries.count(by_country), types)
 
 
 class Counts:
     """Sums a query's matches over several indexes. A page that several crawls kept counts once."""
 
-    def __init__(self) -> None:
-        self.facets = Facets()  # of all matches, whatever the filters
-        self.total = 0  # of those that pass the filters
-        self._matched: Ids = np.zeros(0, np.int64)
-        self._passed: Ids = np.zeros(0, np.int64)
+    def __init__(self, filters: Filters, groups: Groups) -> None:
+        self.facets, self.total = Facets(), 0
+        self._filters, self._groups = filters, groups
+        self._counted: dict[Filters, Ids] = {each: np.zeros(0, np.int64) for each in (filters, *facet_filters(filters))}
 
-    def add(self, catalogue: Catalogue, matched: Ids, passed: Ids) -> None:
-        matched = matched[~np.isin(catalogue.keys[matched], self._matched)]
-        passed = passed[~np.isin(catalogue.keys[passed], self._passed)]
-        self.facets.update(catalogue.facets(matched))
-        self.total += len(passed)
-        self._matched = np.append(self._matched, catalogue.keys[matched])
-        self._passed = np.append(self._passed, catalogue.keys[passed])
+    def add(self, catalogue: Catalogue, matched: Ids) -> Ids:
+        """Counts one index's matches, and returns those that pass the filters."""
+        passed = {each: catalogue.filter(matched, each, self._groups) for each in self._counted}
+        new = {each: ids[~np.isin(catalogue.keys[ids], self._counted[each])] for each, ids in passed.items()}
+        self._counted = {each: np.append(keys, catalogue.keys[new[each]]) for each, keys in self._counted.items()}
+        self.facets.update(catalogue.facets(*(new[each] for each in facet_filters(self._filters))))
+        self.total += len(new[self._filters])
+        return passed[self._filters]

@@ -10,11 +10,12 @@ from pathlib import Path
 from focused.core.config import Config
 from focused.core.identity import user_agent
 from focused.documents.language import detect
+from focused.reports.filters import Filters
 from focused.search.fetcher import Fetcher
 from focused.search.library import Library, SearchRequest
 from focused.search.live import LiveSearch
 from focused.search.log import TOP_RESULTS, LoggedQuery, QueryLog
-from focused.search.results import Facets, Hit, ResultPage
+from focused.search.results import Facets, Hit, ResultPage, facet_filters
 from focused.seeds.searcher import Searcher
 
 WEB = "web"  # the cache stamp of web results, which no crawl can make stale
@@ -26,11 +27,7 @@ class SearchResponse:
     web: bool = False
     logged_at: float | None = None  # when the search was first run, if the results come from the log
     complete: bool = True  # False while a large crawl is still being indexed
-
-    @property
-    def unanswered(self) -> bool:
-        """No page holds the words, whatever the filters."""
-        return self.complete and not any(self.answer.sources.values())
+    unanswered: bool = False  # no page holds the words, whatever the filters
 
 
 class SearchEngine:
@@ -58,6 +55,9 @@ class SearchEngine:
         if log and not refresh and (logged := log.recall(key, stamp)):
             return SearchResponse(logged.answer, logged_at=logged.answered_at)
         reply = SearchResponse(self.library.search(question, indexes), complete=complete)
+        if complete and not reply.answer.total:
+            unfiltered = replace(question, filters=Filters(), page=1)
+            reply.unanswered = not (question.filters and self.library.search(unfiltered, indexes).total)
         if log and reply.answer.total:
             log.record(key, stamp, _entry(question, reply.answer, crawl=only), reply.answer)
         return reply
@@ -81,7 +81,8 @@ class SearchEngine:
 
     def from_hits(self, question: SearchRequest, hits: list[Hit]) -> SearchResponse:
         groups = self.library.groups
-        facets = Facets(*(Counter(getattr(hit, name) for hit in hits) for name in ("host", "country", "type")))
+        pairs = zip(("host", "country", "type"), facet_filters(question.filters), strict=True)
+        facets = Facets(*(Counter(getattr(h, name) for h in hits if h.passes(each, groups)) for name, each in pairs))
         hits = [hit for hit in hits if hit.passes(question.filters, groups)]
         return SearchResponse(ResultPage.of(hits[question.window], len(hits), facets, groups), web=True)
 

@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from focused.core.errors import Failure
-from focused.reports.filters import Filters, Groups
+from focused.core.urls import key_of
 from focused.search.catalogue import Catalogue, Counts, Ids
 from focused.search.query import Query, term_expression
 from focused.storage.index.database import transaction
 from focused.storage.index.indexer import INDEX, Indexer, digest_of, discard_index, is_damage, open_index, page_of
+from focused.storage.marks import MARKS, read_marks
 from focused.storage.writer import PAGES
 
 TITLE_WEIGHT = 8.0  # a word in the title counts as so many in the text
@@ -42,6 +43,7 @@ class Index:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.RLock()
+        self._marks: tuple[object, Ids] = None, np.zeros(0, np.int64)
         self._open()
 
     def close(self) -> None:
@@ -60,17 +62,14 @@ class Index:
         """A string that changes whenever the indexed pages do."""
         with self._using():
             done = self._indexer.checkpoint()
-        return f"{self.folder.name} {done.rewrites} {done.length} {done.last_digest}"
+        return f"{self.folder.name} {done.rewrites} {done.length} {done.last_digest} {self._marks_size()}"
 
-    def search(
-        self, query: Query, filters: Filters, groups: Groups, any_term: bool, favour: Sequence[str], counts: Counts
-    ) -> Matches:
+    def search(self, query: Query, any_term: bool, favour: Sequence[str], counts: Counts) -> Matches:
         """Scores the best matches, and adds all matches to `counts`."""
         expression = query.expression(any_term)
         with self._reading() as catalogue:
             found = catalogue.present(self._ids("words", expression))
-            ids = catalogue.filter(found, filters, groups)
-            counts.add(catalogue, found, ids)
+            ids = counts.add(catalogue, found[~np.isin(catalogue.keys[found], self._marked_off())])
             favoured = self._favoured(ids, favour)
             chosen = ids if len(ids) <= MOST_RANKED else np.append(self._likeliest(query, ids), np.array(favoured, int))
             return Matches(self._scores(expression, chosen), favoured)
@@ -106,6 +105,17 @@ class Index:
         self._db = open_index(self.folder)
         self._db.execute("PRAGMA mmap_size = 2000000000")  # a crawl does without this, to bound its memory
         self._indexer, self._catalogue, self._opened = Indexer(self.folder, self._db), Catalogue(-1), self._inode()
+
+    def _marks_size(self) -> int:
+        path = self.folder / MARKS
+        return path.stat().st_size if path.exists() else 0
+
+    def _marked_off(self) -> Ids:
+        """The keys of pages marked off topic. They are hidden at once, even while pages.jsonl still holds them."""
+        if (state := (self._marks_size(), self._indexer.checkpoint().rewrites)) != self._marks[0]:  # as by a new topic
+            keys = [key_of(url) for url, on_topic in read_marks(self.folder).items() if not on_topic]
+            self._marks = state, np.array(keys, np.int64)
+        return self._marks[1]
 
     def _inode(self) -> int | None:
         path = self.folder / INDEX

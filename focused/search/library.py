@@ -1,6 +1,7 @@
 """Federated search: each crawl's index gives its best pages, and these are ranked together."""
 
 import logging
+import math
 import sqlite3
 import threading
 import time
@@ -46,6 +47,9 @@ class SearchRequest:
     def window(self) -> slice:
         return slice((self.page - 1) * self.size, min(self.page * self.size, MAX_RESULTS))
 
+    def last_page(self, total: int) -> int:
+        return max(math.ceil(min(total, MAX_RESULTS) / self.size), 1)
+
 
 class Found(NamedTuple):
     score: float
@@ -63,6 +67,12 @@ class Library:
     def close(self) -> None:
         for index in self._indexes.values():
             index.close()
+
+    def forget(self, folder: Path) -> None:
+        """Closes the index of a crawl that is about to be deleted."""
+        with self._opening:
+            if index := self._indexes.pop(folder, None):
+                index.close()
 
     def indexes(self, folders: Sequence[Path], time_limit: float = float("inf")) -> tuple[list[Index], bool]:
         """The folders' indexes, updated for at most `time_limit` seconds, and whether all are now current."""
@@ -97,10 +107,10 @@ class Library:
         query, profession = question.query, question.profession
         found: list[Found] = []
         favoured: set[tuple[Index, int]] = set()
-        counts = Counts()
+        counts = Counts(question.filters, self.groups)
         for index in indexes if query.terms else ():
             words = profession.words if profession else ()
-            matches = index.search(query, question.filters, self.groups, question.any_term, words, counts)
+            matches = index.search(query, question.any_term, words, counts)
             scale = index.ceiling(query) if len(indexes) > 1 and matches.scores else 1
             needed = None if profession or len(indexes) > 1 else max(question.window.stop, RERANKED)
             found += [Found(score / scale, index, number) for number, score in islice(matches.scores.items(), needed)]

@@ -79,7 +79,7 @@ class LiveSearch:
     def _ask(self) -> None:
         """A profession adds its hint to the query. If that finds too few links, the bare query is sent too."""
         query, profession = self.question.query, self.question.profession
-        words = " ".join(word for word in query.text.split() if not (query.excluded and word.startswith("-")))
+        words = query.positive_text
         shaped = f"{words} {profession.hint}" if profession else words
         try:
             if self._limit <= 2 * FIRST_LINKS or self._queue(shaped, FIRST_LINKS) == FIRST_LINKS:
@@ -92,7 +92,7 @@ class LiveSearch:
             self._fetcher.fetch([])
 
     def _queue(self, words: str, count: int) -> int:
-        found = self._searcher.search(words, count)
+        found = self._searcher.search(words, count, phrases=True)
         if new := [link for link in found if link.url not in self.links][: self._limit - len(self.links)]:
             self.links |= {link.url: link for link in new}
             queued = self._scorer.queued(new)
@@ -104,7 +104,7 @@ class LiveSearch:
 
     def _add(self, page: dict[str, Any], link: Link, unfetched: str = "") -> Hit | None:
         title, text = page.get("title") or link.anchor, page.get("text") or link.context
-        if self._scorer.excludes(title, text):
+        if not self._scorer.admits(title, text):
             return None
         score = self._scorer.of_page(page["url"], title, text) * (UNFETCHED_WEIGHT if unfetched else 1)
         hit = hit_of(page | {"title": title, "text": text, "anchor": ""}, self._scorer.highlighter, score)

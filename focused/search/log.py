@@ -93,6 +93,11 @@ class QueryLog:
             )
             return [LoggedQuery(**json.loads(entry) | {"id": number}) for number, entry in rows]
 
+    def entry(self, number: int) -> LoggedQuery | None:
+        with self._users.open() as db:
+            row = db.execute("SELECT entry FROM queries WHERE asker = ? AND id = ?", (self.asker, number)).fetchone()
+        return LoggedQuery(**json.loads(row[0])) if row else None
+
     def erase(self, number: int | None = None) -> int:
         """Erases one query, or all, and returns how many were erased."""
         with self._users.open(write=True) as db:

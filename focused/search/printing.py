@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from focused.core.terminal import printable
 from focused.search.engine import SearchResponse
-from focused.search.library import MAX_RESULTS, SearchRequest
+from focused.search.library import SearchRequest
 from focused.search.results import Hit
 
 BOLD, DIM, PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
@@ -28,11 +28,13 @@ def reply_lines(question: SearchRequest, reply: SearchResponse, width: int, styl
         yield from _hit_lines(number, hit, width, styled)
     where = "from the web" if reply.web else "with some of the words" if question.any_term else "in your crawls"
     ranked = f", ranked for: {question.profession.name}" if question.profession and answer.total else ""
-    more = f"; --page {question.page + 1} has more" if question.window.stop < min(answer.total, MAX_RESULTS) else ""
+    more = f"; --page {question.page + 1} has more" if question.page < question.last_page(answer.total) else ""
     yield printable(f"{counted(answer.total, 'result')} {where}{ranked}{more}")
     if answer.total and (sources := [f"{name} {count:,}" for name, count in answer.sources.items() if count]):
         sites = ", ".join(f"{site} {count:,}" for site, count in list(answer.other_sites.items())[:3])
         yield printable(f"Sources: {', '.join(sources)}" + (f" ({sites})" if sites else ""))
+    if not question.query.terms:
+        yield "The query needs a word to look for."
     if reply.logged_at:
         yield f"From your log, as answered {age(reply.logged_at)}; --refresh searches again"
 

@@ -30,10 +30,10 @@ def profession_of(text: str) -> Profession:
     if len(text) > MAX_CHARACTERS:
         raise Mistake(f"a profession may have at most {MAX_CHARACTERS} characters")
     name = tidy(text)
-    if exact := _bundled().get(_key(name)):
-        return exact
+    if exact := _bundled().get(_key(name)):  # "dentist" borrows the words of "doctor", and adds its own
+        return exact if _key(name) == _key(exact.name) else replace(exact, name=name, words=(name, *exact.words))
     own = [word for word in dict.fromkeys(tokens(name)) if set(stems(word)) - _FILLER]
-    if not own:
+    if not (own := own or [word for word in tokens(name) if any(stems(word))]):
         raise Mistake('a profession needs some telling words, such as "nurse" or "I restore old clocks"')
     if not (mentions := [*_names_in(name), *_fields_in(name)]):
         return Profession(name, " ".join(own[-HINT_WORDS:]), tuple(own))
@@ -44,7 +44,8 @@ def profession_of(text: str) -> Profession:
 
 def _names_in(text: str) -> list[tuple[str, Profession]]:
     """The bundled professions that the text names, the longest name first."""
-    return sorted((item for item in _bundled().items() if item[0] in _key(text)), key=lambda item: -len(item[0]))
+    named = [item for item in _bundled().items() if item[0] in _key(text) and set(stems(item[0])) - _FILLER]
+    return sorted(named, key=lambda item: -len(item[0]))
 
 
 def _fields_in(text: str) -> list[tuple[str, Profession]]:

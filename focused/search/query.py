@@ -31,7 +31,9 @@ Term = tuple[str, ...]  # words that must stand together
 class Query:
     text: str
     terms: tuple[Term, ...]
-    excluded: tuple[Term, ...]
+    excluded: tuple[Term, ...] = ()
+    quoted: tuple[Term, ...] = ()  # those of the terms that stood in quotes
+    positive_text: str = ""  # without the exclusions, for search providers
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -42,20 +44,23 @@ class Query:
         wanted: list[Term] = []
         common: list[Term] = []
         excluded: list[Term] = []
+        quoted: list[Term] = []
+        positive: list[str] = []
         for part in _PART.finditer(unicodedata.normalize("NFKC", text)):
             if not (words := tuple(_WORD.findall(part[2] or part[4] or ""))):
                 continue
             if part[1] or (part[3] and part[4][0].isalpha()):
                 excluded.append(words)
-            elif part[2]:
+                continue
+            positive.append(part[0])
+            if part[2]:
                 wanted.append(words)
+                quoted.append(words)
             else:
                 for word in words:
                     is_common = word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())  # WHO, US
                     (common if is_common else wanted).extend((piece,) for piece in _pieces(word))
-        if not wanted and not common:
-            wanted, excluded = excluded, []
-        return cls(text, _distinct(wanted or common), _distinct(excluded))
+        return cls(text, _distinct(wanted or common), _distinct(excluded), _distinct(quoted), " ".join(positive))
 
     def expression(self, any_term: bool = False) -> str:
         """The query in the syntax of FTS5's MATCH."""

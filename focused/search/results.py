@@ -1,7 +1,7 @@
 """What a search gives: hits, and the counts of its matches by source, country and type."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -36,7 +36,7 @@ class Hit:
 
 @dataclass
 class Facets:
-    """How many matching pages there are of each kind, before any filter."""
+    """The matches by host, country and type. Each count obeys every filter but its own, as `facet_filters` says."""
 
     hosts: Counter[str] = field(default_factory=Counter)
     countries: Counter[str] = field(default_factory=Counter)
@@ -46,6 +46,11 @@ class Facets:
         self.hosts.update(other.hosts)
         self.countries.update(other.countries)
         self.types.update(other.types)
+
+
+def facet_filters(filters: Filters) -> list[Filters]:
+    """The filters for each field of `Facets`, so that choosing a value gives exactly the count shown beside it."""
+    return [replace(filters, site="", source=""), replace(filters, country=""), replace(filters, type="")]
 
 
 @dataclass

@@ -18,14 +18,17 @@ TITLE_WEIGHT, URL_WEIGHT, LEAD_WEIGHT = 8.0, 3.0, 2.0
 class LiveScorer:
     def __init__(self, query: Query) -> None:
         self.highlighter, self._terms = Highlighter(query), max(len(query.terms), 1)
-        self._excluded = Highlighter(Query(query.text, query.excluded, ()))
+        self._excluded = Highlighter(Query(query.text, query.excluded))
+        self._quoted = [Highlighter(Query(query.text, (phrase,))) for phrase in query.quoted]
 
     def queued(self, links: list[Link]) -> list[tuple[str, float]]:
         """The high queue, then the low one. Links that match equally keep the provider's order."""
         return sorted(((link.url, self._of_link(link)) for link in links), key=lambda pair: -pair[1])
 
-    def excludes(self, *texts: str) -> bool:
-        return any(map(self._excluded.matches, texts))
+    def admits(self, *texts: str) -> bool:
+        """Whether the texts hold every quoted phrase and nothing that is excluded. Providers promise neither."""
+        has_phrases = all(any(map(phrase.matches, texts)) for phrase in self._quoted)
+        return has_phrases and not any(map(self._excluded.matches, texts))
 
     def of_page(self, url: str, title: str, text: str) -> float:
         """BM25F without IDF, scaled to run from 0 to 1."""

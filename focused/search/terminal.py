@@ -34,7 +34,7 @@ def ask(
     refresh: bool,
 ) -> tuple[SearchRequest, SearchResponse]:
     """If `web` is None, tries the crawls, the web, and then any of the words. Returns the search that answered."""
-    if web:
+    if web and question.query.terms:
         return question, _from_web(engine, question, log, refresh)
     reply = engine.from_crawls(question, folders, log, refresh)
     if not reply.unanswered or not question.query.terms:

@@ -47,6 +47,14 @@ def test_a_rewrite_moves_lines_without_indexing_them_again(tmp_path, ask, find, 
     assert rows(tmp_path, "words_docsize") == 21
 
 
+def test_new_relevances_index_nothing_again(tmp_path, find):
+    find("heron", append_pages(tmp_path, [line | {"relevance": 0.5} for line in pages("one", "two")]))
+    rewrite_pages(tmp_path, [line | {"relevance": 0.9876} for line in pages("one", "two")], 1)
+    assert find("heron", tmp_path) == ["one", "two"]
+    with closing(sqlite3.connect(tmp_path / INDEX)) as db:
+        assert db.execute("SELECT max(id) FROM pages").fetchone() == (2,)
+
+
 def test_a_large_rewrite_leaves_no_stale_words(tmp_path, find):
     find("heron", append_pages(tmp_path, pages("one", "two", "three")))
     rewrite_pages(tmp_path, pages("three"), 1)

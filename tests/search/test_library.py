@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from focused.core.config import DEFAULTS
@@ -7,6 +9,7 @@ from focused.search import index, library
 from focused.search.library import Library, SearchRequest
 from focused.search.professions import profession_names, profession_of
 from focused.search.query import Query
+from focused.storage.marks import add_mark
 from tests.support.encoder import encoder
 from tests.support.folders import CLASSES, append_pages, filler, record
 
@@ -67,12 +70,28 @@ def test_a_bad_filter_is_named(given, said):
         Filters.parse(given, GROUPS)
 
 
-def test_sources_count_all_matches_whatever_the_filters(mixed, ask):
-    answer = ask("heron", mixed, filters=Filters(country="US"))
-    assert answer.total == 1
+def test_matches_are_counted_by_source_country_and_type(mixed, ask):
+    answer = ask("heron", mixed)
     assert {name: count for name, count in answer.sources.items() if count} == {"Wikipedia": 1, "other": 3}
     assert answer.other_sites == {"birds.co.uk": 2, "notwikipedia.org": 1}
     assert (answer.countries, answer.types) == ({"GB": 2, "US": 1}, {"html": 3, "pdf": 1})
+
+
+@pytest.mark.parametrize(
+    "filters", [Filters(type="pdf"), Filters(country="GB", since="2025"), Filters(source="other", type="html")]
+)
+def test_choosing_a_count_gives_that_many_results(mixed, ask, filters):
+    answer = ask("heron", mixed, filters=filters)
+    for name, counts in {"source": answer.sources, "country": answer.countries, "type": answer.types}.items():
+        assert counts
+        for value, count in counts.items():
+            assert ask("heron", mixed, filters=replace(filters, **{name: value})).total == count
+
+
+def test_a_page_marked_off_topic_leaves_the_results_at_once(mixed, find):
+    assert "shop" in find("heron", mixed)
+    add_mark(mixed, "https://shop.birds.co.uk/shop", False)
+    assert sorted(find("heron", mixed)) == ["pdf", "port", "wiki"]
 
 
 @pytest.mark.parametrize("profession", [None, profession_of("biologist")])
@@ -155,5 +174,6 @@ def test_professions():
     assert profession_of("Programmer").hint == "programming"
     assert "taxonomy" in profession_of("biology student").words
     assert profession_of("chemistry teacher").hint == "chemistry teaching"
+    assert [profession_of(name).name for name in ("dentist", "student")] == ["dentist", "student"]
     with pytest.raises(Mistake, match="telling words"):
         profession_of("I am the")

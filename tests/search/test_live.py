@@ -60,6 +60,15 @@ def test_politeness_and_the_address_guard_hold(web, search):
     }
 
 
+def test_phrases_and_exclusions_hold_for_pages_from_the_web(web, search):
+    texts = {"phrase": "A grey egret.", "apart": "An egret is grey.", "excluded": "A grey egret and a big dog."}
+    web.pages = {f"{A}/{name}": page(text=f"{prose()} {text}") for name, text in texts.items()}
+    with Searxng([Hit(url, "Grey egret") for url in web.pages]) as provider:
+        found = search(provider, '"grey egret" -"big dog"')
+    assert set(provider.queries) == {'"grey egret"'}
+    assert [hit.url for hit in found.hits()] == [f"{A}/phrase"]
+
+
 def test_wikipedia_is_asked_for_the_profession_and_its_external_links_are_fetched(web, search):
     web.pages = {f"{A}/class-ranks": page(title="Class ranks")}
     with Wikipedia([Article("Class", "A class in biology", (f"{A}/class-ranks",))]) as provider:

@@ -70,6 +70,7 @@ def search(tmp_path_factory):
         ("e-mail", "c", "mail"),
         ("first", "c", None),
         ("title:coral* OR (NEAR", "", None),
+        ("-coral", "", None),
         ("!!! ???", "", None),
     ],
 )

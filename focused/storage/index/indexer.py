@@ -5,6 +5,7 @@ The index holds no text, only where each line is. It can always be made again, s
 
 import logging
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -26,10 +27,11 @@ from focused.storage.writer import PAGES
 logger = logging.getLogger(__name__)
 
 INDEX = "index.sqlite"
-FORMAT = 1
+FORMAT = 2  # an index of another format is rebuilt
 BATCH = 500  # pages in a transaction
 LEAD = 300  # characters
 MOST_STALE = 0.3  # the share of words that may belong to replaced pages before all is indexed anew
+_RELEVANCE = re.compile(rb'"relevance":[-+.\de]+')
 
 SCHEMA = f"""
 CREATE TABLE pages (
@@ -55,7 +57,8 @@ class Checkpoint(NamedTuple):
 
 
 def digest_of(line: bytes) -> int:
-    return int.from_bytes(blake2b(line, digest_size=8).digest(), signed=True)
+    """It ignores the relevance, which is not indexed, and which a review changes in nearly every line."""
+    return int.from_bytes(blake2b(_RELEVANCE.sub(b"", line, 1), digest_size=8).digest(), signed=True)
 
 
 def discard_index(folder: Path) -> None:
@@ -139,7 +142,7 @@ class Indexer:
         moved, new, last = [], [], (0, b"")
         for last in _lines(file, 0, length):
             if number := ids.pop(digest_of(last[1]), None):
-                moved.append((last[0], number))
+                moved.append((last[0], len(last[1]), number))
             else:
                 new.append((last[0], len(last[1])))
         stale = self.checkpoint().stale + len(ids)
@@ -150,7 +153,7 @@ class Indexer:
             stale, new, last = 0, [], (0, b"")
         else:
             self.db.executemany("DELETE FROM pages WHERE id = ?", zip(ids.values()))
-            self.db.executemany("UPDATE pages SET start = ? WHERE id = ?", moved)
+            self.db.executemany("UPDATE pages SET start = ?, size = ? WHERE id = ?", moved)
         self.db.execute("UPDATE progress SET rewrites = ?, stale = ?, changes = changes + 1", (rewrites, stale))
         for at in range(0, len(new), BATCH):
             self._insert([next(_lines(file, start, start + size)) for start, size in new[at : at + BATCH]])
