@@ -35,6 +35,15 @@ class BaseCommand(ScrapyCommand):
             raise Mistake(f"unexpected {args[1]!r}; name one crawl's folder")
         return find_folder(args[0] if args else None, self.config.crawls_dir)
 
+    def folders(self, args: list[str]) -> list[Path]:
+        """The crawls that `args` name, each checked to open."""
+        from focused.storage.database import open_database
+
+        folders = [self.folder([word]).resolve() for word in args]
+        for folder in folders:
+            open_database(folder).close()
+        return folders
+
     def execute(self, args: list[str], opts: Namespace) -> None:
         raise NotImplementedError
 

@@ -1,5 +1,7 @@
 """What a crawl has done so far, for the dashboard. A page counts once, however often it was fetched."""
 
+import sqlite3
+import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,6 +9,7 @@ from typing import NamedTuple
 from focused.core.endings import Ending
 from focused.core.frontier import Tally
 from focused.core.reasons import Reason
+from focused.core.urls import key_of
 from focused.storage.reader import CrawlFolder
 
 # Each page's first fetch gives its place in the order, and its latest judged fetch gives its present state.
@@ -30,6 +33,7 @@ class Overview:
     ending: Ending | None  # None while it runs, or if it was killed
     updated_at: float
     forms: int
+    recrawls: int
 
     @property
     def harvest(self) -> float:
@@ -60,7 +64,7 @@ def read_overview(folder: CrawlFolder) -> Overview | None:
     ending, running = run["ending"] and Ending(run["ending"]), not run["ending"] and folder.is_running()
     [forms] = folder.db.execute("SELECT count(*) FROM forms WHERE written").fetchone()
     about = (folder.path.name, folder.meta("topic")["name"], job["spider"], job["max_pages"], Tally(**run["tally"]))
-    return Overview(*about, running, ending, run["updated_at"], forms)
+    return Overview(*about, running, ending, run["updated_at"], forms, folder.meta("recrawls") or 0)
 
 
 def read_activity(folder: CrawlFolder) -> Activity:
@@ -72,7 +76,25 @@ def read_activity(folder: CrawlFolder) -> Activity:
     return activity
 
 
-def latest_pages(folder: CrawlFolder, limit: int, skip: int = 0, only_kept: bool = False) -> list[PageRow]:
-    query = f"{_PAGES} AND (outcome IS NULL OR NOT ?) ORDER BY first.id DESC LIMIT ? OFFSET ?"
-    rows = folder.db.execute(query, (only_kept, limit, skip))
-    return [PageRow._make([*row[:5], row["outcome"] and Reason(row["outcome"])]) for row in rows]
+def latest_pages(
+    folder: CrawlFolder, limit: int, before: int | None = None, after: int | None = None, only_kept: bool = False
+) -> list[PageRow]:
+    """The pages just before or just after an id, the latest first. Unlike offsets, ids hold as a crawl grows."""
+    condition, order = ("first.id > ?", "ASC") if after is not None else ("first.id < ?", "DESC")
+    query = f"{_PAGES} AND {condition} AND (outcome IS NULL OR NOT ?) ORDER BY first.id {order} LIMIT ?"
+    rows = folder.db.execute(query, (after if after is not None else before or sys.maxsize, only_kept, limit))
+    return sorted(map(_page_row, rows), reverse=True)
+
+
+def last_change(folder: CrawlFolder) -> int:
+    """The number of the latest change that a recrawl noticed."""
+    return int(folder.db.execute("SELECT ifnull(max(id), 0) FROM changes").fetchone()[0])
+
+
+def page_row(folder: CrawlFolder, url: str) -> PageRow | None:
+    row = folder.db.execute(f"{_PAGES} AND first.key = ?", (key_of(url),)).fetchone()
+    return _page_row(row) if row else None
+
+
+def _page_row(row: sqlite3.Row) -> PageRow:
+    return PageRow._make([*row[:5], row["outcome"] and Reason(row["outcome"])])

@@ -4,7 +4,8 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from focused.core.errors import Mistake
-from focused.search.accounts import User, name_key
+from focused.search.accounts import NameTaken, User, name_key
+from focused.ui.forms import require_confirmation
 from focused.ui.guard import cookie, local_path, set_session
 from focused.ui.site import site, visitor
 
@@ -16,7 +17,7 @@ Page = Response | str | tuple[str, int]
 @blueprint.route("/login", methods=["GET", "POST"])
 def login() -> Page:
     if request.method != "POST":
-        return render_template("login.html")
+        return redirect(local_path(request.args.get("next"))) if visitor().user else render_template("login.html")
     if user := _verified(request.form.get("name", ""), request.form.get("password", "")):
         return _logged_in(user, local_path(request.args.get("next")))
     return render_template("login.html", error="the name or the password is wrong"), 400
@@ -71,11 +72,13 @@ def _change(user: User, action: str) -> None:
         case "add" if user.owner:
             _new_user()
         case "remove" if user.owner:
-            for other in accounts.users():
-                if str(other.id) == form.get("id") and not other.owner:
-                    _remove(other)
+            if other := _chosen_user():
+                require_confirmation(f"Remove {other.name} and their log?", "Remove", request.path)
+                _remove(other)
+        case "reset" if user.owner and (other := _chosen_user()):
+            accounts.set_password(other, form.get("password", ""))
         case _:
-            abort(403, "Only the owner adds and removes users, and the owner's own account stays.")
+            abort(403, "Only the owner manages users, and the owner's own account stays.")
 
 
 def _settings_page(user: User, error: str = "") -> str:
@@ -89,7 +92,18 @@ def _remove(user: User) -> None:
 
 def _new_user() -> User:
     form = request.form
-    return site().accounts.add(form.get("name", ""), form.get("password", ""), form.get("profession", ""))
+    name, password = form.get("name", ""), form.get("password", "")
+    try:
+        return site().accounts.add(name, password, form.get("profession", ""))
+    except NameTaken:
+        if user := _verified(name, password):  # the same form was sent twice
+            return user
+        raise
+
+
+def _chosen_user() -> User | None:
+    users = site().accounts.users()
+    return next((user for user in users if str(user.id) == request.form.get("id") and not user.owner), None)
 
 
 def _verified(name: str, password: str) -> User | None:

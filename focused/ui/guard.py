@@ -64,11 +64,11 @@ def refuse_form(error: CSRFError) -> Response:
 
 @blueprint.after_app_request
 def finish(response: Response) -> Response:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
     if "browser" in g:
         response.headers["Cache-Control"] = "no-store"
-        # Lax, or each link from another site would get a new cookie, and the browser's log would be lost.
-        _set_cookie(response, "browser", g.browser, BROWSER_SECONDS, "Lax")
+        _set_cookie(response, "browser", g.browser, BROWSER_SECONDS)
     return response
 
 
@@ -83,7 +83,7 @@ def cookie(kind: str) -> str:
 
 def set_session(response: Response, token: str) -> Response:
     """An empty token logs out."""
-    _set_cookie(response, "session", token, SESSION_SECONDS if token else 0, "Strict")
+    _set_cookie(response, "session", token, SESSION_SECONDS if token else 0)
     return response
 
 
@@ -93,9 +93,10 @@ def local_path(target: str | None) -> str:
     return target if target and is_ours else url_for("search.home")
 
 
-def _set_cookie(response: Response, kind: str, value: str, seconds: int, same_site: str) -> None:
+def _set_cookie(response: Response, kind: str, value: str, seconds: int) -> None:
+    """SameSite is Lax, or a link from another site would arrive logged out and without its query log."""
     secure = site().exposure.https
-    response.set_cookie(_cookie_name(kind, site()), value, seconds, secure=secure, httponly=True, samesite=same_site)
+    response.set_cookie(_cookie_name(kind, site()), value, seconds, secure=secure, httponly=True, samesite="Lax")
 
 
 def _cookie_name(kind: str, site: Site) -> str:

@@ -27,6 +27,10 @@ class Running:
         own = self.search.question
         return (self.asker, own.query, own.profession) == (log.asker, question.query, question.profession)
 
+    def matches(self, asker: str | None, text: str | None) -> bool:
+        own = self.search.question.query.text
+        return asker in (None, self.asker) and (text is None or text.casefold() == own.casefold())
+
 
 class LiveSearches:
     def __init__(self, engine: SearchEngine) -> None:
@@ -63,10 +67,10 @@ class LiveSearches:
         run = self._all.get(ticket)
         return run if run and run.is_for(question, log) else None
 
-    def forget(self, asker: str | None) -> None:
-        """Cancels and drops the searches of one asker, or of all. None is logged afterwards."""
+    def forget(self, asker: str | None, text: str | None = None) -> None:
+        """Cancels and drops the searches of one asker or all, for one query or all. None is logged afterwards."""
         with self._lock:
-            gone = [self._all.pop(ticket) for ticket, run in list(self._all.items()) if asker in (None, run.asker)]
+            gone = [self._all.pop(ticket) for ticket, run in list(self._all.items()) if run.matches(asker, text)]
         for run in gone:
             run.search.cancel()
         for run in gone:

@@ -83,3 +83,6 @@ def test_the_owner_is_appointed_from_the_terminal(crawl):
         command, env=os.environ | {"PYTHONPATH": str(ROOT)}, cwd=crawl.folder, input=b"long enough\r\n", check=True
     )
     assert Accounts(UserDatabase(crawl.folder / "crawls")).verify("Ada", "long enough").owner
+    mistyped = crawl.command("ui", "--owner", "adda", *OFFLINE)
+    assert mistyped.status == 2
+    assert "did you mean 'ada'?" in mistyped.said

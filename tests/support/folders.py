@@ -6,7 +6,7 @@ from focused.storage.writer import PAGES, Store, json_line
 
 def record(url, title="", text="", **fields):
     defaults = {"language": "en", "country": None, "content_type": "text/html", "fetched_at": "2025-06-01T12:00:00Z"}
-    return {"url": url, "title": title, "text": text, **defaults, **fields}
+    return {"url": url, "title": title, "text": text, "relevance": 0.9, **defaults, **fields}
 
 
 def append_pages(folder, pages, commit=True):

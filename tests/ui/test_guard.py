@@ -3,7 +3,6 @@ import time
 from contextlib import ExitStack, closing, suppress
 
 import pytest
-from playwright.sync_api import expect
 from werkzeug.exceptions import TooManyRequests
 
 from focused.storage.reader import CrawlFolder
@@ -12,11 +11,10 @@ from focused.ui.attempts import FOR_NAME, FOR_NAME_FROM_ADDRESS, FROM_ADDRESS, W
 from focused.ui.exposure import Exposure
 from focused.ui.site import Site
 from tests.support.folders import CLASSES, append_pages
-from tests.support.pages import behind, settings_for
+from tests.support.pages import PASSWORD, behind, settings_for
 from tests.support.providers import Hit, Searxng
 from tests.support.web import A, page, wait_until
 
-PASSWORD = "long enough"
 PUBLIC = Exposure("192.0.2.1")  # nothing listens here: these tests call the application directly
 
 
@@ -37,7 +35,7 @@ def application(root):
 
 
 def post(client, path, headers=None, **form):
-    token = re.search(r'name="token" value="([\w.-]+)"', client.get("/login").text)[1]
+    token = re.search(r'name="token" value="([\w.-]+)"', client.get("/history", follow_redirects=True).text)[1]
     return client.post(path, data={"token": token, **form}, headers=headers)
 
 
@@ -103,25 +101,10 @@ def test_on_another_address_only_the_owner_adds_users_and_runs_crawls(applicatio
     assert "Social" in ada.get("/search?q=class").text
     refused = [post(ada, path, topic="birds") for path in routes(app, "POST") if path.startswith("/crawls")]
     refused += [post(ada, path, action="add", name="eve", password=PASSWORD) for path in ("/account", "/register")]
-    refused += [post(ada, "/account", action="remove", id="2")]
-    assert [reply.status_code for reply in refused] == [403] * 7
+    refused += [post(ada, "/account", action=action, id="2", password=PASSWORD) for action in ("remove", "reset")]
+    refused += [ada.get(f"/crawls/words/{tab}") for tab in ("review", "audit", "clusters", "topic")]
+    assert [reply.status_code for reply in refused] == [403] * len(refused)
     assert [user.name for user in app.site.accounts.users()] == ["owner", "ada"]
-
-
-def test_the_owner_adds_and_removes_a_user_in_the_browser(visit):
-    tab = visit(url="http://search.example.org/")
-    tab.site.accounts.appoint_owner("owner", PASSWORD)
-    tab.goto("/account")
-    tab.get_by_label("Name").fill("owner")
-    tab.get_by_label("Password").fill(PASSWORD)
-    tab.keyboard.press("Enter")
-    form = tab.get_by_role("form", name="New user")
-    form.get_by_label("Name").fill("bob")
-    form.get_by_label("Password").fill(PASSWORD)
-    tab.keyboard.press("Enter")
-    expect(tab.locator(".rows .what")).to_have_text(["owner", "bob"], timeout=60_000)
-    tab.get_by_label("Remove bob").click()
-    expect(tab.locator(".rows .what")).to_have_text(["owner"], timeout=60_000)
 
 
 def test_nobody_sees_anothers_log_by_any_route(application, web, monkeypatch):
@@ -145,12 +128,12 @@ def test_nobody_sees_anothers_log_by_any_route(application, web, monkeypatch):
         assert "From your log" not in other.get("/search?q=taxonomy+amphibians").text
         for number in (1, 2, 3):
             post(other, "/history/erase", id=number)
-        post(other, "/history/erase")
+        post(other, "/history/erase", confirmed=1)
         post(other, "/history/switch", on="0")
     assert "From your log" in ada.get("/search?q=ibis&web=1").text
     assert ada.get("/suggestions").headers["Cache-Control"] == "no-store"
 
-    post(ada, "/history/erase")
+    post(ada, "/history/erase", confirmed=1)
     assert "Confidential" not in ada.get(ticket).text
 
 
@@ -210,25 +193,27 @@ def test_the_limits_cover_many_names_and_many_addresses_and_then_lapse(monkeypat
     [
         ({"topic": "topics/mine.toml"}, "needs `scrapy crawl`"),
         ({"topic": "../notes"}, "needs `scrapy crawl`"),
-        ({"topic": "birds", "seeds": "/tmp/seeds.txt"}, "no http or https URL"),
-        ({"topic": "birds", "seeds": "file:///tmp/seeds.txt"}, "no http or https URL"),
+        ({"topic": "birds", "seeds": "/tmp/seeds.txt"}, "No http or https URL"),
+        ({"topic": "birds", "seeds": "file:///tmp/seeds.txt"}, "No http or https URL"),
         ({"topic": "birds", "spider": "-sLOG_FILE=x"}, "Unknown strategy"),
         ({"topic": "birds", "max_pages": "1 -s X=1"}, "whole number"),
+        ({"topic": "birds", "seeds": "http://ada:hunter22@a.example.org/"}, "A password cannot"),
         ({"topic": "?!"}, "needs some words"),
     ],
 )
 def test_a_page_cannot_name_a_file(application, form, said):
     refused = post((app := application()).test_client(), "/crawls", **form)
-    assert (refused.status_code, app.site.runner.children) == (400, {})
+    assert (refused.status_code, app.site.runner.launches) == (400, {})
     assert said in refused.text
+    assert "hunter22" not in refused.text
 
 
 def test_a_page_cannot_choose_the_folder_or_a_setting(application, root):
     client = (app := application()).test_client()
     form = {"out": "elsewhere", "replay": "a.warc", "FOCUSED_ALLOW_PRIVATE": "1", "set": "LOG_FILE=elsewhere"}
     assert post(client, "/crawls", topic="reef/../../coral", demo="1", max_pages="1", **form).status_code == 303
-    [(name, child)] = app.site.runner.children.items()
-    child.wait()
+    [(name, launch)] = app.site.runner.launches.items()
+    launch.ended.wait()
     with CrawlFolder(root / name) as crawl:
         assert (crawl.meta("job")["replay"], crawl.meta("settings")["FOCUSED_ALLOW_PRIVATE"]) == (["demo"], False)
     assert {client.get(path).status_code for path in ("/crawls/..", "/search?q=a&crawl=../crawls/words")} == {404}

@@ -4,10 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.folders import CLASSES, append_pages, filler, record
-from tests.support.providers import Hit, Searxng
-from tests.support.web import A, B, page
-
-expect.set_options(timeout=120_000)
+from tests.support.providers import Hit, Reply, Searxng
+from tests.support.web import A, B, page, wait_until
 
 HOSTILE = '"><img src=x onerror=alert(1)><script>alert(2)</script>'
 
@@ -35,8 +33,14 @@ def titles(tab):
 def test_paging_filters_and_the_pie(visit):
     search(tab := visit(), "herons")
     expect(tab.locator(".hits p mark").first).to_have_text("heron")
-    tab.get_by_role("link", name="Next").click()
+    for _ in range(11):  # past the header and the tabs, and none of the results
+        if tab.evaluate("document.activeElement.rel") != "next":
+            tab.keyboard.press("Tab")
+    expect(tab.get_by_role("link", name="Next").first).to_be_focused()
+    tab.keyboard.press("Enter")
     expect(titles(tab)).to_have_count(2)
+    tab.goto("/search?q=herons&page=50")
+    expect(tab.locator(".pager").last).to_contain_text("Page 2 of 2")
 
     tab.locator(".pie path.c0").click()
     expect(titles(tab)).to_have_text(["Heron (bird)"])
@@ -51,9 +55,38 @@ def test_paging_filters_and_the_pie(visit):
     tab.get_by_label("Since").fill("2025-06")
     tab.keyboard.press("Enter")
     expect(titles(tab)).to_have_text(["Heron (bird)"])
-    tab.locator("select[name=country]").select_option(label="United Kingdom (11)")
-    tab.get_by_role("button", name="Apply").click()
+    expect(tab.locator(".pie title")).to_have_text(["Wikipedia: 1 (100%)"])
+    expect(tab.locator("select[name=country] option")).to_have_text(["Any"])
+
+    tab.get_by_label("Until").fill("2025-13")
+    tab.get_by_label("Site", exact=True).fill("no site")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("alert")).to_contain_text(["no domain name", "must be a date"])
+    expect(tab.get_by_label("Until")).to_have_value("2025-13")
+    expect(titles(tab)).to_have_text(["Heron (bird)"])
+    tab.goto("/search?q=herons&type=pdf&country=GB")
     expect(tab.get_by_text("Take away a filter")).to_be_visible()
+    search(tab, "-heron")
+    expect(tab.get_by_text("Add a word to look for")).to_be_visible()
+    expect(titles(tab)).to_have_count(0)
+
+
+def test_the_web_is_asked_only_for_a_miss_in_all_crawls_and_its_failure_falls_back(visit):
+    with Searxng() as provider:
+        tab = visit("/search?q=egret&crawl=words", **provider.settings)
+        expect(tab.get_by_text("Nothing found in words")).to_be_visible()
+        assert provider.requests == []
+        tab.get_by_label("Remove the filter crawl").click()
+        expect(tab.get_by_text("so the web was asked")).to_be_visible()
+        tab.get_by_role("link", name="Your crawls").click()
+        expect(tab.get_by_role("link", name="Your crawls")).to_have_attribute("aria-current", "page")
+
+        wait_until(lambda: provider.requests)
+        provider.faults.append(Reply("", 403))
+        search(tab, "heron ibis")
+        expect(tab.get_by_role("alert")).to_contain_text("The web could not be searched")
+        expect(tab.locator("#total")).to_have_text("12 results")
+        expect(tab.locator("main")).not_to_contain_text("-a seeds")
 
 
 def test_the_log_answers_suggests_and_forgets_by_keyboard(visit):
@@ -92,11 +125,12 @@ def test_a_profession_can_be_switched_off_and_changed(visit):
     tab.get_by_role("link", name="Rank results for your profession").click()
     expect(tab.get_by_label("Name")).to_be_focused()
     tab.keyboard.type("Ada")
-    for text in ("long enough", "software engineer"):
+    for text in ("long enough", "programmer"):
         tab.keyboard.press("Tab")
         tab.keyboard.type(text)
     tab.get_by_role("button", name="Create the account").press("Enter")
     search(tab, "class")
+    expect(tab.get_by_role("switch", name="Personalise")).to_contain_text("programmer")
     expect(titles(tab).first).to_have_text("Writing a class")
     tab.get_by_role("switch", name="Personalise").click()
     expect(titles(tab).first).to_have_text("Social class")
@@ -122,6 +156,11 @@ def test_web_results_appear_as_they_arrive_and_repeat_from_the_log(web, visit):
         expect(titles(tab)).to_have_text(["Early egret", "Egret"])
         expect(tab.locator(".hits li").last).to_contain_text("it waits its turn")
         expect(tab.locator(".summary")).to_contain_text("1 of 2 links fetched")
+        other = tab.context.new_page()
+        for path in ("/search?q=heron", "/history"):
+            other.goto(path)
+        other.get_by_label("Erase heron").click()
+        expect(other.get_by_text("No searches yet")).to_be_visible()
         released.set()
         expect(tab.get_by_role("link", name="Refresh")).to_be_visible()
         expect(titles(tab).filter(has_text="Late egret")).to_be_visible()
@@ -139,7 +178,7 @@ def test_web_results_appear_as_they_arrive_and_repeat_from_the_log(web, visit):
 
 def test_crawled_and_typed_text_stays_text_and_fits_a_phone(visit):
     tab = visit()
-    tab.set_viewport_size({"width": 360, "height": 740})
+    tab.set_viewport_size({"width": 320, "height": 740})
     search(tab, f"evil {HOSTILE}")
     expect(titles(tab)).to_have_text([f"Evil {HOSTILE}"])
     for path in (tab.url, "/history", "/crawls", "/register", "/"):
@@ -147,4 +186,4 @@ def test_crawled_and_typed_text_stays_text_and_fits_a_phone(visit):
         tab.get_by_role("combobox", name="Search").click()
         expect(tab.locator("#suggestions span")).to_have_text([f"evil {HOSTILE}", f"Evil {HOSTILE}"])
         assert tab.locator("body script, img[src=x]").count() == 0
-        assert tab.evaluate("document.documentElement.scrollWidth") == 360
+        assert tab.evaluate("document.documentElement.scrollWidth") == 320

@@ -6,26 +6,40 @@ const toast = document.querySelector("#toast");
 const markup = (part) => part.outerHTML.replace(/name="token" value="[^"]*"/g, "");
 const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, markup(part)]));
 let polling, fading;
+let version = 0;
 
-function say(text) {
+export function say(text) {
   toast.textContent = text;
   clearTimeout(fading);
   fading = setTimeout(() => (toast.textContent = ""), 4000);
 }
 
-function poll(wait) {
+export function poll(wait) {
   clearTimeout(polling);
   if (wait) polling = setTimeout(refresh, document.hidden ? Math.max(wait, RETRY) : wait);
 }
 
 async function refresh() {
+  const mine = version;
   const reply = await fetch(location.href).catch(() => null);
   if (!reply || reply.status >= 500) {
     say("The server does not answer. Trying again…");
     return poll(RETRY);
   }
-  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-  if ([...shown.keys()].some((id) => !page.getElementById(id))) return location.replace(reply.url);
+  const page = await parse(reply);
+  if (mine !== version) return; // a form has brought a newer page meanwhile
+  if (reply.redirected) return location.replace(reply.url);
+  show(page, reply.url);
+}
+
+export async function parse(reply) {
+  return new DOMParser().parseFromString(await reply.text(), "text/html");
+}
+
+// Takes the live parts from this page. If it has other parts than the one on screen, the browser loads it whole.
+export function show(page, url) {
+  version++;
+  if ([...shown.keys()].some((id) => !page.getElementById(id))) return location.replace(url);
   const held = [...shown.keys()].filter((id) => !replace(document.getElementById(id), page.getElementById(id)));
   poll(Number(page.body.dataset.poll) || (held.length && 500));
 }
@@ -34,7 +48,7 @@ async function refresh() {
 function replace(old, fresh) {
   if (shown.get(old.id) === markup(fresh)) return true;
   const inUse = old.querySelector(".verdicts :focus-visible") || (matchMedia("(hover)").matches && old.matches(":hover"));
-  if (old.matches(":active") || (old.matches("[data-hold]") && inUse)) return false;
+  if (old.matches(":active:not(:has(:focus-visible))") || (old.matches("[data-hold]") && inUse)) return false;
   const focused = old.contains(document.activeElement) && document.activeElement.id;
   const opened = old.querySelector("details")?.open;
   shown.set(old.id, markup(fresh));
@@ -43,23 +57,5 @@ function replace(old, fresh) {
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   return true;
 }
-
-async function mark(form, button) {
-  const body = new URLSearchParams(new FormData(form, button));
-  const reply = await fetch(form.action, { method: "POST", body, headers: { Prefer: "return=minimal" } }).catch(() => null);
-  if (reply?.status !== 204) return say("The mark could not be saved. Reload the page, and try again.");
-  for (const other of form.querySelectorAll("button")) other.setAttribute("aria-pressed", other === button);
-  say(`Marked as ${button.textContent.toLowerCase()}. The crawl learns from it.`);
-  if (document.querySelector("#lessons")) poll(1);
-}
-
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
-  if (form.matches("[data-mark]")) {
-    event.preventDefault();
-    mark(form, event.submitter);
-  }
-});
 
 poll(Number(document.body.dataset.poll));
