@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -26,7 +26,8 @@ from focused.storage.writer import FORMS, Store, json_line
 
 logger = logging.getLogger(__name__)
 
-SAMPLE = 8  # pages from which a list's structure is learnt
+SAMPLE = 10  # pages from which a list's structure is learnt
+SAMPLE_TEXT = 500_000  # characters; fewer pages will do if they are long
 
 
 @dataclass
@@ -118,8 +119,8 @@ def _sightings(folder: CrawlFolder, listed: _List) -> Iterator[Record]:
         logger.warning(
             "%s pages of a list at %s are not in the crawl's WARC files", missing, host_of(listed.pages[0][0])
         )
-    sample = dict.fromkeys(pages[:2] + pages[:: len(pages) // SAMPLE + 1])
-    if not (learnt := ListWrapper.learn([page for version, _ in sample if (page := _parse(version))])):
+    spread = dict.fromkeys(pages[:2] + pages[:: len(pages) // (SAMPLE - 2) + 1])
+    if not (learnt := ListWrapper.learn(_sample(version for version, _ in spread))):
         return
     names = {field["name"] for field in listed.form["fields"]} if listed.form else set()
     jobs = (((version, query), version) for version, query in pages)
@@ -149,7 +150,7 @@ def _with_details(folder: CrawlFolder, records: Iterator[Record]) -> Iterator[Re
         (record, latest_version(folder, folder.final_url(record.url)) if record.url else None) for record in records
     )
     first = list(islice(jobs, 1000))
-    sample = list(islice(filter(None, (_parse(version) for _, version in first)), SAMPLE))
+    sample = _sample(version for _, version in first)
     if not sample:
         yield from (record for record, _ in chain(first, jobs))
         return
@@ -163,6 +164,15 @@ def _merged(listed: dict[str, str], details: dict[str, str]) -> dict[str, str]:
     fields = listed | {names.get(name.casefold(), name): value for name, value in details.items()}
     title = listed.get("title", "…")
     return fields if title.endswith(("…", "...")) else fields | {"title": title}
+
+
+def _sample(versions: Iterable[Version | None]) -> list[Element]:
+    pages: list[Element] = []
+    for page in filter(None, map(_parse, versions)):
+        pages.append(page)
+        if len(pages) >= SAMPLE or sum(len(each.text) for each in pages) > SAMPLE_TEXT:
+            break
+    return pages
 
 
 def _parse(version: Version | None) -> Element | None:

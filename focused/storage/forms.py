@@ -40,7 +40,7 @@ def result_pages(db: sqlite3.Connection, form: int) -> list[tuple[str, str]]:
     """The URL and the query of each of a form's result pages, in the order in which they were fetched."""
     rows = db.execute(
         """SELECT url, query, min(id) FROM surfaced JOIN fetches USING (key)
-           WHERE form = ? AND NOT is_record GROUP BY key ORDER BY 3""",
+           WHERE form = ? AND NOT is_record AND fetches.relevance IS NOT NULL GROUP BY key ORDER BY 3""",
         (form,),
     )
     return [(url, query) for url, query, _ in rows]

@@ -1,10 +1,15 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from focused.documents.records.elements import parse
-from focused.documents.records.wrapper import ListWrapper
+from focused.documents.records.wrapper import DetailWrapper, ListWrapper
 
 URL = "http://a.example/find?q=x"
 BIRDS = [("Heron", "Marsh"), ("Crake", "Fen"), ("Owl", "Wood"), ("Gull", "Marsh")]
+TAGS = [
+    f"<{tag}>" for tag in ("table", "tr", "th", "td rowspan=2", "dl", "dt", "dd", "b", "a href=x", "h3", "li", "sup")
+]
 MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">Section number {n}</a>' for n in range(12)) + "</ul></nav>"
 
 
@@ -46,3 +51,15 @@ def test_a_cell_that_spans_rows_belongs_to_each_record():
 
 def test_pages_with_no_results_give_no_records():
     assert ListWrapper.learn([parse(f"{MENU}<p>Nothing has {word}.</p><p>Try again.</p>") for word in "ab"]) is None
+
+
+def test_a_term_may_have_several_values():
+    assert split("", "<dl><dt>Bird<dd>{}<dt>Site<dd>{}<dd>Coast</dl>")[0].fields["Site"] == "Marsh; Coast"
+
+
+@given(st.lists(st.sampled_from([*TAGS, *(tag.replace("<", "</") for tag in TAGS), "Site:", "Fen", "12", ", "])))
+def test_any_markup_gives_records_with_named_values_or_none(parts):
+    page = parse("".join(parts) * 3)
+    records = wrapper.split(page, URL) if (wrapper := ListWrapper.learn([page])) else []
+    found = [*(record.fields for record in records), DetailWrapper.learn([page]).fields(page)]
+    assert all(name and value for fields in found for name, value in fields.items())

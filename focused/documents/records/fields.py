@@ -100,16 +100,16 @@ class _Reader:
     def tokens(self, run: Run, name: str, is_link: bool) -> Iterator[Value | _Label]:
         """Inline elements are values of their own, unless they stand in a sentence or after a label."""
         is_sentence = any(
-            self._is_label(part, run) if isinstance(part, Element) else any(map(str.isalnum, part))
-            for part in run
+            self._is_label(run, at) if isinstance(part, Element) else any(map(str.isalnum, part))
+            for at, part in enumerate(run)
             if isinstance(part, str) or part.tag in INLINE
         )
-        line = ""
+        line = previous = term = ""
         for at, part in enumerate(run):
             if isinstance(part, str):
                 line += part
                 continue
-            is_label = self._is_label(part, run)
+            is_label = self._is_label(run, at)
             stands_alone = is_label or not is_sentence or (part.tag == "a" and not at and not name)
             if part.tag in INLINE and not (stands_alone and part.tag != "mark") and not self._has_structure(part):
                 line += part.spaced_text
@@ -118,10 +118,11 @@ class _Reader:
             line = ""
             if is_label:
                 yield _Label(part.text)
-            elif part.tag == "dd" and at and _follows_value(run, at):
-                yield from (_Label(_last_term(run, at)), Value("", part.text))
+            elif part.tag == "dd" and term and previous == "dd":  # a term may have several values
+                yield from (_Label(term), Value("", part.text))
             else:
                 yield from self._element(part, name, is_link or part.tag == "a")
+            previous, term = part.tag, part.text if part.tag == "dt" and is_label else term
         yield from self._line(line, name, is_link)
 
     def _element(self, element: Element, name: str, is_link: bool) -> Iterator[Value | _Label]:
@@ -150,7 +151,9 @@ class _Reader:
         if text[start:].strip(_SEPARATORS):
             yield Value(name, text[start:], False, is_link)
 
-    def _is_label(self, element: Element, siblings: Run) -> bool:
+    def _is_label(self, run: Run, at: int) -> bool:
+        if isinstance(element := run[at], str):
+            return False
         text = element.text
         if len(text) > MAX_LABEL or not any(map(str.isalpha, text)):
             return False
@@ -159,32 +162,19 @@ class _Reader:
         if element.tag in ("dt", "th") and any(each.tag == "a" for each in element.descendants()):
             return False
         is_marked = element.tag in ("dt", "th", "label") or _LABEL_CLASS.search(element.attributes.get("class", ""))
-        following = "".join(each if isinstance(each, str) else each.text for each in _after(siblings, element)).strip()
+        following = "".join(each if isinstance(each, str) else each.text for each in run[at + 1 : at + 6]).strip()
         has_colon = text[-1] in ":：" or (following.startswith((":", "：")) and element.tag not in ("i", "em", "mark"))
         return has_colon or (bool(following) and (bool(is_marked) or text in self.labels))
 
     def _has_labels(self, element: Element) -> bool:
         return any(
-            self._is_label(inner, outer.children)
+            self._is_label(outer.children, at)
             for outer in (element, *element.descendants())
-            for inner in outer.elements
+            for at in range(len(outer.children))
         )
 
     def _has_structure(self, element: Element) -> bool:
         return any(each.tag not in INLINE for each in element.elements) or self._has_labels(element)
-
-
-def _after(siblings: Run, element: Element) -> Run:
-    at = next(at for at, each in enumerate(siblings) if each is element)
-    return siblings[at + 1 : at + 6]
-
-
-def _follows_value(run: Run, at: int) -> bool:
-    return next((part.tag for part in run[at - 1 :: -1] if isinstance(part, Element)), "") == "dd"
-
-
-def _last_term(run: Run, at: int) -> str:
-    return next((part.text for part in run[at::-1] if isinstance(part, Element) and part.tag == "dt"), "")
 
 
 def _name_of(element: Element) -> str:
