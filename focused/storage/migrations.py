@@ -39,12 +39,18 @@ MIGRATIONS: dict[int, list[Step]] = {
             is_record INTEGER NOT NULL,
             relevance REAL NOT NULL
         )""",
-        # The first release marked a query's pages only by their anchors.
-        """INSERT OR IGNORE INTO surfaced
-           SELECT page.key, forms.key, iif(anchor = 'Search: everything', '', substr(anchor, 9)), 0, 0
-           FROM (SELECT key, url, anchor FROM fetches WHERE anchor GLOB 'Search: *') AS page CROSS JOIN forms
-           WHERE instr(json_extract(CAST(record AS TEXT), '$.action') || '?', substr(url, 1, instr(url, '?'))) = 1
-               AND instr(url, '?')""",
+        # The first release marked a query only by its anchor. Its further pages descend from it and share its path.
+        """WITH RECURSIVE results (key, url, form, query, path) AS (
+               SELECT page.key, url, forms.key, iif(anchor = 'Search: everything', '', substr(anchor, 9)), path
+               FROM (
+                   SELECT *, substr(url, 1, instr(url, '?')) AS path FROM fetches WHERE anchor GLOB 'Search: *'
+               ) AS page CROSS JOIN forms
+               WHERE path != '' AND instr(json_extract(CAST(record AS TEXT), '$.action') || '?', path) = 1
+               UNION
+               SELECT page.key, page.url, form, query, path FROM results JOIN fetches AS page ON parent = results.url
+               WHERE instr(page.url, path) = 1 AND anchor NOT GLOB 'Search: *'
+           )
+           INSERT OR IGNORE INTO surfaced SELECT key, form, query, 0, 0 FROM results""",
     ],
 }
 FORMAT = max(MIGRATIONS)
