@@ -201,6 +201,7 @@ def test_a_section_of_an_article_is_text_whatever_its_name(name):
     "ending",
     [
         "<div role=tablist><button role=tab>One</button></div><div role=tabpanel hidden><p>Kelp grows fast.</div>",
+        "<ul class='nav nav-tabs'><li><a href=#a>More</a></ul><div id=a style=display:none><p>Kelp grows fast.</div>",
         "<div class=elementor-widget><p>Kelp grows fast.</div>",
         "<table><tr><th>Plant<th>Sites" + "<tr><td><a href=/k>Kelp</a><td>4" * 5 + "</table>",
     ],

@@ -56,7 +56,8 @@ def add_ending(layout: Layout, kept: list[bool], content: list[bool]) -> None:
     styles, runs_on = set(map(_style_of, compress(layout.segments, kept))) - {None}, True
     for place, segment in enumerate(rest, start):
         if not content[place] or _is_link(segment):
-            runs_on = False
+            targets = [anchor.attributes.get("href") or "" for anchor in segment.run.anchors]
+            runs_on = runs_on and bool(targets) and all(target.startswith("#") for target in targets)  # a row of tabs
         elif runs_on or _style_of(segment) in styles:
             kept[place] = segment.box.tag in _PARTS_OF_TEXT or segment.text[-1:] == "."
 
