@@ -123,7 +123,7 @@ def _message(first_line: str, headers: Headers, body: bytes | None) -> tuple[byt
 
 
 def _record(kind: str, fields: Mapping[str, str], content_type: str = "", *block: bytes) -> Iterator[bytes]:
-    """One gzip member, in pieces, so that a large body is never copied whole. `fields` are named without their `WARC-`."""
+    """One gzip member, in pieces, so that no large body is copied. `fields` are named without their `WARC-`."""
     lines = [f"WARC-{name}: {value}" for name, value in {"Type": kind, "Record-ID": _new_id(), **fields}.items()]
     lines += [f"Content-Type: {content_type}"] if content_type else []
     head = "\r\n".join(["WARC/1.1", *lines, f"Content-Length: {sum(map(len, block))}", "", ""])

@@ -3,6 +3,7 @@
 python -m tests.benchmarks.kills [KILLS [FIRST_SEED]]
 """
 
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -17,6 +18,7 @@ STEPS = 25  # in one folder
 
 
 def main(wanted=300, first_seed=100):
+    os.environ["PYTEST_CURRENT_TEST"] = "kills"  # commands are then forked, so that no kill is spent on their imports
     kills = Counter()
     for seed in count(first_seed):
         web = Web()
