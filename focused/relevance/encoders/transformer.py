@@ -1,5 +1,6 @@
 """A sentence encoder in ONNX form, run on one thread."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
@@ -68,6 +69,7 @@ class Transformer:
 
     @cached_property
     def _session(self) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the library reports to its makers over the network
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
