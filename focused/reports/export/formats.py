@@ -81,7 +81,6 @@ def write_parquet(rows: Iterable[Row], columns: Mapping[str, type], file: IO[byt
         from pyarrow import parquet
     except ImportError:
         raise Mistake('Parquet needs its extra: pip install ".[parquet]"') from None
-    pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own pool keeps what it has freed
     types = {str: "string", int: "int64", float: "float64", bool: "bool", list: pyarrow.list_(pyarrow.float32())}
     schema = pyarrow.schema([(name, types[kind]) for name, kind in columns.items()])
     short = [name for name in columns if name not in _LONG_TEXTS]  # statistics would hold copies of long texts
@@ -89,6 +88,8 @@ def write_parquet(rows: Iterable[Row], columns: Mapping[str, type], file: IO[byt
     with parquet.ParquetWriter(file, schema, use_dictionary=short, write_statistics=short) as writer:
         for group in _row_groups(typed):
             writer.write_table(pyarrow.Table.from_pylist(group, schema))
+            group.clear()
+            pyarrow.default_memory_pool().release_unused()
 
 
 def _typed(value: Any, kind: type) -> Any:
