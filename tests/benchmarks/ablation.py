@@ -26,7 +26,7 @@ FEATURES = {
     "contexts and headings": ["context", "heading"],
     "other evidence of parents": ["^evidence.(?!.*(context|heading))"],
     "yields of places": ["^(host|folder|shape|prefix|parent_folder)[.]"],
-    "yields of lists": ["^list", "^beside"],
+    "yields of lists": ["^list"],
     "credit": ["credit"],
     "the online regression": ["^learnt"],
 }

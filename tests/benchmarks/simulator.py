@@ -161,7 +161,7 @@ class Crawl:
         self.relevance[entry.url] = judgement.relevance
         if judgement.keep:
             self.kept.add(target)
-        links = [link for link in document.links if link.url not in self.taken]
+        links = [] if document.nofollow else [link for link in document.links if link.url not in self.taken]
         waiting = {link.url: self.waiting[link.url] for link in links if link.url in self.waiting}
         fetched = {link.url: self.relevance[link.url] for link in document.links if link.url in self.relevance}
         return self.tell("visit", Page(entry, document, judgement, links, waiting, fetched), parent=entry)

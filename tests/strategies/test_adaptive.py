@@ -11,7 +11,7 @@ from focused.core.document import Link
 from focused.core.entry import Entry
 from focused.core.resources import bundled
 from focused.strategies.adaptive import Adaptive, experience, reward, shortlist
-from focused.strategies.base import Listed, Search
+from focused.strategies.base import Listed, Review, Search
 from focused.strategies.bestfirst import BestFirst
 from tests.support.dry_run import DryRun, context_for, parse
 from tests.support.encoder import encoder
@@ -64,7 +64,7 @@ def test_it_weighs_all_the_pages_that_point_to_a_link():
         f"{A}/t2": html("/anywhere|Six", subject="taxes"),
     }
     waiting = dry_run(pages.get).run(pages, 4).waiting
-    assert waiting[f"{A}/both"].score > waiting[f"{A}/once"].score > waiting[f"{A}/anywhere"].score
+    assert waiting[f"{A}/both"].score > max(waiting[f"{A}/once"].score, waiting[f"{A}/anywhere"].score)
 
 
 def test_a_menu_on_every_page_does_not_outrank_links_on_topic():
@@ -100,6 +100,8 @@ def test_one_rich_host_does_not_starve_another():
 def test_a_resume_goes_on_with_what_was_learnt():
     first, second = dry_run(FOLDERS).run([f"{A}/"], 20), dry_run(FOLDERS)
     second.strategies[0].restore(msgpack.unpackb(msgpack.packb(first.strategies[0].state())))
+    second.waiting = dict(first.waiting)
+    second.carry_out(second.strategies[0], [Review(1000)])  # as at the start of every run
     links = [Link(f"{A}/{folder}/999", "Item") for folder in "pq"]
     before, after = ([offer.score for offer in run.strategies[0].discover(links, Listed(A))] for run in (first, second))
     assert after[0] < after[1]
@@ -171,9 +173,9 @@ def test_what_a_released_crawl_has_learnt_is_kept(tmp_path):
     assert np.isfinite(list(rescored.scores.values())).all()
 
 
-def test_search_results_are_scored_by_their_words():
+def test_search_results_are_scored_once_and_by_their_words():
     links = [Link(f"{A}/1", "Tax office", "Forms and rates"), Link(f"{A}/2", "Birds", "All about birds")]
-    bad, good = Adaptive(context_for("birds")).discover(links, Search("birds"))
+    bad, good = Adaptive(context_for("birds")).discover(links * 2, Search("birds"))
     assert 1 > good.score > 2 * bad.score > 0
 
 

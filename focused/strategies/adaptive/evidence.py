@@ -11,7 +11,7 @@ from focused.core.document import Document, Link
 from focused.core.entry import Evidence
 from focused.core.urls import host_of
 from focused.relevance.base import Vectors
-from focused.strategies.adaptive.slots import slot_of
+from focused.strategies.adaptive.slots import SLOTS, slot_of
 from focused.strategies.matching import Match, Matcher
 
 KEY = "notes/2"  # in a link's evidence, with the version of the record
@@ -54,11 +54,12 @@ class Sightings(NamedTuple):
 
 
 Records = NDArray[np.void]
-# `sections` has the slots of its lists, and `beside` those of the URLs before and after it in the first list.
-RECORD = np.dtype([("sightings", "<f4", len(Sightings._fields)), ("sections", "<u2", SECTIONS), ("beside", "<u2", 2)])
+RECORD = np.dtype(
+    [("sightings", "<f4", len(Sightings._fields)), ("sections", "<u2", SECTIONS)]
+)  # the slots of its lists
 SUMMED = Sightings._fields.index("best_anchor")
 _BEST_REWARD = Sightings._fields.index("best_reward")
-_UNSEEN = np.array((Sightings(), 0, 0), RECORD).tobytes()
+_UNSEEN = np.array((Sightings(), 0), RECORD).tobytes()
 
 
 def has_record(evidence: Evidence) -> bool:
@@ -96,7 +97,6 @@ def add(records: Records, new: Records) -> None:
     old[:, SUMMED:] = np.maximum(old[:, SUMMED:], seen[:, SUMMED:])
     records["sections"][:, 1:] = records["sections"][:, :-1]
     records["sections"][:, 0] = new["sections"][:, 0]
-    records["beside"] = np.where(records["beside"], records["beside"], new["beside"])
 
 
 def positions_of(document: Document) -> dict[str, int]:
@@ -156,10 +156,6 @@ def observe(
     for column, values in zip(records["sightings"].T, seen, strict=True):
         column[:] = values
     records["sections"][:, 0] = [slot_of(f"{url} {link.heading} {link.in_main}") for link in links]
-    records["beside"] = [
-        [slot_of(listed[each].url) if 0 <= each < len(listed) else 0 for each in (place - 1, place + 1)]
-        for place in places
-    ]
     return records
 
 
@@ -171,4 +167,4 @@ def _upgraded(released: bytes) -> bytes:
     sums = (pages, reward, pages, reward, votes, anchor, context, heading, neighbours, hub)
     means = np.array([anchor, context, heading, reward]) / pages
     sightings = Sightings(*sums, *means)._replace(trail=trail, main=main, frame=frame > 0, below=below / pages)
-    return np.array((sightings, np.frombuffer(released, "<u4", SECTIONS, 48) % (1 << 16), 0), RECORD).tobytes()
+    return np.array((sightings, np.frombuffer(released, "<u4", SECTIONS, 48) % SLOTS), RECORD).tobytes()

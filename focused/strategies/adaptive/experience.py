@@ -10,7 +10,7 @@ from focused.strategies.adaptive import yields
 from focused.strategies.adaptive.evidence import SECTIONS
 from focused.strategies.adaptive.features import EVIDENCE, OWN, Links, evidence_features, name_variances
 from focused.strategies.adaptive.regression import Regression
-from focused.strategies.adaptive.slots import PLACES, SLOTS, WORDS, slot_of
+from focused.strategies.adaptive.slots import PLACES, SLOTS, WORDS
 
 FEATURES = (
     *OWN,
@@ -68,7 +68,7 @@ class Experience:
             values = np.concatenate([[1], link.own[0], evidence_features(link.records)[0], link.vectors[0]], dtype="f4")
             self.regression.update(values, names, reward, PRIOR_LOG_ODDS)
             self._residual.update(values[:1], names, float(np.interp(reward, TYPICAL_REWARDS, (0, 1))), visit.log_odds)
-        self.yields.add_page(slot_of(visit.url), names, (reward, visit.relevance, visit.cosine), visit.new_links)
+        self.yields.add_page(names, (reward, visit.relevance, visit.cosine), visit.new_links)
         if (parent := self._names.get(visit.parent or "")) is not None:
             self.yields.credit(parent, reward)
         shares = np.array([reward, 1 - reward], np.float32)
@@ -96,7 +96,7 @@ class Experience:
         rows: Iterable[Any] = (
             links.own.T,
             evidence_features(links.records).T,
-            self.yields.features(names, links.records["beside"]),
+            self.yields.features(names),
             [by_vector, *by_names, novelty, *by_centroids],
             np.broadcast_to(crawl[:, None], (len(crawl), len(names))),
         )

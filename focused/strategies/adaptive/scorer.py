@@ -1,5 +1,6 @@
 """Scores links and learns from fetches, by joining the trained networks with the crawl's own experience."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,9 +20,11 @@ from focused.strategies.matching import Matcher
 
 FORMAT = 2  # of the state; a released one has no such key
 HISTORY = 1000  # visits that can be learnt from again
-FAILURE_COST = 0.05  # of a request that brings no page, in pages
+NETWORK_SHARE, AGREEMENT = 0.5, 0.5  # the page network's share of a reward, and the correlation that earns it in full
+MIN_GRADES, MAX_GRADES = 12, 200  # the pages over which that correlation is taken
+FAILURE_COST = 0.15  # of a request that brings no page, in pages
 HUB_HARVEST = 0.6  # of the pages that are fetched behind a hub
-HUB_WEIGHT = 0.7  # the share of the pages behind a hub that the crawl can expect to recognise
+HUB_WEIGHT = 0.6  # the share of the pages behind a hub that the crawl can expect to recognise
 # A folder's pages tend to link to the same ones, so its hubs lose by this power of the pages fetched there. That
 # holds less as those pages earn credit.
 HUB_DECAY, FULL_CREDIT = 0.5, 0.4
@@ -35,6 +38,7 @@ class Scorer:
         self.networks, self.matcher = load_networks(), Matcher(context.topic, context.relevance)
         self.experience = Experience(self.matcher.width, context.relevance.name == "semantic")
         self.liveness = Liveness(self.experience.yields)
+        self._grades: deque[tuple[float, float]] = deque(maxlen=MAX_GRADES)  # by the network and the relevance model
         self.history: dict[str, Visit] = {}  # by URL, the latest last
         # The page network goes by the topic's words, so the relevance model knows better once it has been taught.
         topic = context.topic
@@ -76,9 +80,19 @@ class Scorer:
         return visit.reward
 
     def reward(self, page: Page, link: Links, vector: Vectors) -> float:
-        """The page network is better at kinds of page, and the relevance model at subjects. Their mean suits both."""
-        by_network = logistic(self.networks.page(page_features(page, link, vector, self.matcher)))
-        return (float(by_network[0]) + page.judgement.relevance) / 2
+        """The page network is better at kinds of page, and the relevance model at subjects, so both have a say.
+
+        Where the two hardly agree, the pages are unlike those that the network was trained on, and it counts for less.
+        """
+        by_network = float(logistic(self.networks.page(page_features(page, link, vector, self.matcher)))[0])
+        relevance = page.judgement.relevance
+        self._grades.append((by_network, relevance))
+        share = NETWORK_SHARE
+        if len(self._grades) >= MIN_GRADES:
+            covariance = np.cov(self._grades, rowvar=False)
+            correlation = covariance[0, 1] / np.sqrt(covariance.diagonal().prod() + 1e-12)
+            share *= float(np.clip(correlation / AGREEMENT, 0, 1))
+        return share * by_network + (1 - share) * relevance
 
     def correct(self, relevances: Mapping[str, float]) -> None:
         self.is_taught = True

@@ -17,7 +17,7 @@ from focused.strategies.adaptive.shortlist import CAPACITY, Shortlist
 from focused.strategies.backoff import FAILURES
 from focused.strategies.base import Context, Move, Offer, Page, Rescore, Review, Search, Source, Strategy
 
-T = TypeVar("T")
+T = TypeVar("T", Link, Entry)
 
 BATCH = 1000  # links scored at a time
 MAX_RESCORING_PERIOD = 6  # fetches; early on, when every page teaches much, it is shorter
@@ -156,5 +156,7 @@ class Adaptive(Strategy):
         return describe([link.url for link in links], texts, records, self.scorer.matcher)
 
 
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+def _batches(links: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Each URL once, as a sitemap may repeat it."""
+    distinct = list({link.url: link for link in links}.values())
+    return (distinct[start : start + BATCH] for start in range(0, len(distinct), BATCH))

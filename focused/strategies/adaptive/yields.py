@@ -20,7 +20,7 @@ MEASURES = (
     "promise",  # the root mean square of their words' similarity to the topic
 )
 PAGES, REWARD, RELEVANCE, COSINE, CREDIT, RECENT, DISCOVERY, WAITING, PROMISE = range(len(MEASURES))
-FEATURES = (*(f"{group}.{measure}" for measure in MEASURES for group in GROUPS), "beside.pages", "beside.reward")
+FEATURES = tuple(f"{group}.{measure}" for measure in MEASURES for group in GROUPS)
 RECENCY = 0.3  # the weight of the latest page in a moving average
 FADING_PERIOD, FADING = 200, 0.93  # pages, and what is left after them, so that old names free their slots
 _GROUPED = SECTIONS + len(GROUPS) - 1  # the first columns of a link's names
@@ -31,22 +31,20 @@ Slots = NDArray[np.intp]
 class Yields:
     def __init__(self) -> None:
         self._table = np.zeros((SLOTS, len(MEASURES)), np.float32)
-        self._pages = np.zeros((SLOTS, 2), np.float32)  # by the slot of a fetched URL: 1, and its reward
         self._count = 0
 
-    def add_page(self, own: int, names: Slots, grades: tuple[float, float, float], new_links: int) -> None:
-        """`own` is the slot of the page's URL, and `grades` are its reward, relevance and cosine."""
+    def add_page(self, names: Slots, grades: tuple[float, float, float], new_links: int) -> None:
+        """`names` are those of the page's link, and `grades` its reward, relevance and cosine."""
         groups = names[:_GROUPED]
         rows = self._table[groups]
         rows[:, :CREDIT] += (1, *grades)
         steps = np.maximum(RECENCY, 1 / rows[:, [PAGES]])
         rows[:, RECENT:WAITING] += steps * ((grades[0], np.log1p(new_links)) - rows[:, RECENT:WAITING])
-        self._table[groups], self._pages[own] = rows, (1, grades[0])
-        self._table[0] = self._pages[0] = 0
+        self._table[groups] = rows
+        self._table[0] = 0
         self._count += 1
         if self._count % FADING_PERIOD == 0:
             self._table[:, :WAITING] *= FADING
-            self._pages *= FADING
 
     def credit(self, names: Slots, reward: float) -> None:
         """The page of a link with these names has led to a page with this reward."""
@@ -64,10 +62,10 @@ class Yields:
         return np.asarray(self._table[slots, WAITING])
 
     def forget_pages(self) -> None:
-        self._table[:, :WAITING] = self._pages[:] = 0
+        self._table[:, :WAITING] = 0
 
-    def features(self, names: Slots, beside: NDArray[np.uint16]) -> Vectors:
-        """A column of FEATURES for each link. `beside` has the slots of the URLs before and after it in its list."""
+    def features(self, names: Slots) -> Vectors:
+        """A column of FEATURES for each link."""
         sums = self._table.take(names[:, :_GROUPED].T, axis=0)
         sums[SECTIONS - 1] = sums[:SECTIONS].sum(axis=0)  # a link's lists count as one
         sums = np.ascontiguousarray(sums[SECTIONS - 1 :].transpose(2, 0, 1))
@@ -78,5 +76,4 @@ class Yields:
             np.log1p(sums[measure], out=sums[measure])
         for measure in (REWARD, RECENT, PROMISE):  # roots tell small values apart
             np.sqrt(np.abs(sums[measure]), out=sums[measure])
-        neighbours = self._pages.take(beside.T, axis=0).sum(axis=0).T
-        return np.concatenate([sums.reshape(-1, len(names)), neighbours])
+        return sums.reshape(-1, len(names))
