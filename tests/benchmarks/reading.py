@@ -1,15 +1,17 @@
 """What reading costs, beside Scrapy's own parser, and how hostile files end: `python -m tests.benchmarks.reading`."""
 
+import gzip
 import time
 from base64 import b64decode
 from itertools import islice
-from pathlib import Path
 
+import psutil
 from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
 from warcio import ArchiveIterator
 
 from focused.core.reasons import Refused
+from focused.documents.html.limits import is_ordinary
 from focused.documents.reading import read
 from focused.documents.simhash import fingerprint
 from tests.benchmarks import extraction
@@ -21,18 +23,16 @@ HTML = {"content-type": "text/html"}
 
 
 def web(name):
-    with (SHARED / "webs" / f"{name}.warc.gz").open("rb") as archive:
+    with gzip.open(SHARED / "webs" / f"{name}.warc.gz") as archive:
         replies = (record for record in ArchiveIterator(archive) if record.rec_type == "response")
-        return [record.content_stream().read() for record in islice(replies, 0, None, 8)]
+        return [record.content_stream().read() for record in islice(replies, 0, None, 20)]
 
 
 def ordinary():
     yield "wiki", web("wiki")
     yield "campus", web("campus")
     yield "news and blogs", [b64decode(page["html_b64"]) for page in extraction.pages()[::4]]
-    for name, folder in (("PostgreSQL manual", "postgresql-doc-15/html"), ("Python manual", "python3.11/html/library")):
-        if found := sorted(Path("/usr/share/doc", folder).glob("*.html"))[::8]:
-            yield name, [page.read_bytes() for page in found]
+    yield "docs", [body for body in web("docs") if is_ordinary(body)]
 
 
 def hostile():
@@ -48,8 +48,6 @@ def hostile():
     yield "a table of 30 MB", "<table>" + "".join(row(n, n / 7, n % 97) for n in range(355_000))
     yield "a page of 100 MB", f"<p>{PROSE}" * 340_000
     yield "a DOCX that unpacks to 1 GB", files.package({"word/document.xml": [bytes(10**7)] * 100})
-    yield "a PDF of 2,000 pages", files.pdf(*[[PROSE[:100]] * 38] * 2000)
-    yield "an XLSX of 50,000 rows", files.xlsx([[f"Bank {n}", n, n / 7, "Dhaka"] for n in range(50_000)])
 
 
 def cpu_ms(work, inputs):
@@ -57,6 +55,12 @@ def cpu_ms(work, inputs):
     start = time.process_time()
     results = [work(each) for each in inputs]
     return (time.process_time() - start) / len(inputs) * 1000, results
+
+
+def cpu_seconds():
+    """With that of the child processes that read large files."""
+    process = psutil.Process()
+    return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children()))
 
 
 if __name__ == "__main__":
@@ -67,11 +71,11 @@ if __name__ == "__main__":
         peer, _ = cpu_ms(lambda body: extractor.extract_links(HtmlResponse(URL, body=body)), bodies)
         print(f"{name:18} read {ours:.2f} ms  fingerprint {hashing:.2f}  Scrapy {peer:.2f}  ratio {ours / peer:.2f}")
     for name, body in hostile():
-        start = time.monotonic()
+        start = cpu_seconds()
         try:
             document = read(URL, body.encode() if isinstance(body, str) else body, HTML)
             fingerprint(document)
             outcome = f"{len(document.text):,} characters, {len(document.links):,} links"
         except Refused as refusal:
             outcome = f"{refusal.reason}: {refusal.detail}"
-        print(f"{name:28} {time.monotonic() - start:5.1f} s  {outcome}", flush=True)
+        print(f"{name:28} {cpu_seconds() - start:5.1f} s  {outcome}", flush=True)

@@ -5,7 +5,7 @@ from itertools import compress, pairwise
 from focused.documents.html.layout import HEADINGS, PREFORMATTED, Box, Layout, Segment
 
 GAP = 10  # segments; a longer stretch that the classifier leaves out of a text is left out
-GAP_THRESHOLD = 0.1
+GAP_THRESHOLD = 0.1  # the probability that a line inside a text needs
 SENTENCE = 60  # characters
 _HEADLINE_REACH = 25  # segments between a headline and its text
 _PARTS_OF_TEXT = frozenset(("p", "tr", "dt", "dd", "blockquote", "figcaption", "details", "summary", "button"))
