@@ -38,7 +38,7 @@ def search():
     for task in tasks("near"):
         engine.requests = 0
         fetched, _ = score.crawl(FROM_THE_TOPIC, task, web, latency=0, timeout=300)
-        rows.append((*score.score(fetched, task.relevant()), engine.requests))
+        rows.append((*score.score(fetched, task.relevant), engine.requests))
         print("{:20} harvest={:.3f} recall={:.3f} requests={}".format(task.name, *rows[-1]), flush=True)
     harvests, recalls, requests = zip(*rows, strict=True)
     print(f"{'mean':20} harvest={mean(harvests):.3f} recall={mean(recalls):.3f} most requests={max(requests)}")
