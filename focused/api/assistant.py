@@ -13,6 +13,7 @@ from pydantic import Field
 
 from focused import __version__
 from focused.core.errors import Failure, Mistake, describe
+from focused.corpus.pages import Change
 from focused.operations.curator import StillWorking
 from focused.operations.passages import Passages, search_passages
 from focused.operations.workspace import Workspace
@@ -158,7 +159,10 @@ class Tools:
     ) -> Json:
         """Gives a verdict on a page, which corrects the whole corpus at once. Returns the next question."""
         url = self._workspace.crawl(name).page(url).url
-        change = self._workspace.curator(name).answer(url, on_topic, by=MODEL)
+        curator = self._workspace.curator(name)
+        curator.answer(url, on_topic, by=MODEL)
+        last = curator.state().answers[-1:]
+        change = next((answer.change for answer in last if answer.url == url), None) or Change(0)
         return {"came": len(change.came), "went": len(change.went), **self.next_question(name)}
 
     def _state(self, name: str) -> str:

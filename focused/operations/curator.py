@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from focused.core.config import Config
 from focused.core.errors import Failure, Mistake
@@ -20,6 +20,7 @@ from focused.operations.review import ReviewState, Sitting
 from focused.storage.marks import PERSON, read_marks
 
 T = TypeVar("T")
+MOMENT = 0.1  # seconds
 
 
 class StillWorking(Failure):
@@ -32,7 +33,7 @@ class Curator:
     def __init__(self, path: Path, config: Config, patience: float | None = None) -> None:
         self._path, self._config, self._patience = path, config, patience
         self._worker, self._lock = ThreadPoolExecutor(1, "curator"), threading.Lock()
-        self._calls: dict[Hashable, Future[Any]] = {}
+        self._reads: dict[Hashable, Future[Any]] = {}
         self._sittings: dict[bool, Sitting] = {}
         self._clusters: dict[str, Cluster] = {}
         self._ruled_out: dict[str, dict[str, bool | None]] = {}  # by cluster, its pages' earlier verdicts
@@ -45,16 +46,27 @@ class Curator:
     def mark(self, url: str, verdict: bool | None) -> Change:
         """None takes a mark back."""
         url = judged_url(self._path, url)
-        return self._call("saving the mark", lambda: mark(self._path, {url: verdict}), url, verdict)
+        return self._write("saving the mark", lambda: mark(self._path, {url: verdict}))
 
-    def state(self, audit: bool = False) -> ReviewState:
-        return self._call("reading the pages", lambda: self._sitting(audit).state(), audit)
+    def state(self, audit: bool = False, allow_interim: bool = False) -> ReviewState:
+        """With `allow_interim`, the next question does not wait for a large corpus to be corrected."""
+        interim = allow_interim and (sitting := self._sittings.get(audit)) and sitting.interim
+        try:
+            return self._read("reading the pages", lambda: self._sitting(audit).state(), audit, briefly=bool(interim))
+        except StillWorking:
+            if not interim:
+                raise
+            return interim
 
-    def answer(self, url: str, verdict: bool | None, audit: bool = False, by: str = PERSON) -> Change:
-        return self._call("saving the answer", lambda: self._sitting(audit).answer(url, verdict, by), url, verdict)
+    def answer(self, url: str, verdict: bool | None, audit: bool = False, by: str = PERSON) -> None:
+        """Returns once the mark is saved. The corpus is corrected in the background."""
+        try:
+            self._write("saving the answer", lambda: self._sitting(audit).answer(url, verdict, by))
+        finally:
+            self._worker.submit(lambda: self._sitting(audit).apply())  # if it fails, `state` tries again and says why
 
     def undo(self, audit: bool = False) -> None:
-        self._call("taking the answer back", lambda: self._sitting(audit).undo(), audit)
+        self._write("taking the answer back", lambda: self._sitting(audit).undo())
 
     def ask(self, judge: Callable[[Question], bool | None], questions: int, audit: bool = False) -> Change:
         """Puts questions to `judge`, on the caller's thread, and corrects the corpus once at the end."""
@@ -65,10 +77,10 @@ class Curator:
 
     def clusters(self) -> list[tuple[str, Cluster, bool]]:
         """Each with an id, and whether it is ruled out. Ruling one out leaves the others as they are."""
-        return self._call("grouping the pages", self._read_clusters)
+        return self._read("grouping the pages", self._read_clusters, "clusters")
 
     def rule_out(self, cluster: str, out: bool) -> None:
-        self._call("marking the pages", lambda: self._rule_out(cluster, out), cluster, out)
+        self._write("marking the pages", lambda: self._rule_out(cluster, out))
 
     def rejudge(self, topic: str | None = None, threshold: float | None = None, preview: bool = False) -> Change:
         config = self._config | ({} if threshold is None else {"FOCUSED_KEEP_THRESHOLD": threshold})
@@ -77,34 +89,37 @@ class Curator:
             return rejudge(self._path, config, topic, preview=preview)
 
         if not preview:
-            return self._call("judging the pages again", lambda: self._remember(work), topic, threshold)
+            return self._write("judging the pages again", lambda: self._remember(work))
         version = repr(StoredCrawl(self._path).overview())
-        return self._call("judging the pages again", work, topic, threshold, version, reusable=True)
+        return self._read("judging the pages again", work, (topic, threshold, version), keep=True)
 
     def undo_rejudge(self) -> Change:
         def work() -> Change:
             self._start_over()
             return undo_rejudge(self._path)
 
-        return self._call("restoring the corpus", work)
+        return self._write("restoring the corpus", work)
 
     def last_rejudge(self) -> Change | Exception | None:
         """What the last `rejudge` here changed, or its error."""
-        return self._call("judging the pages again", lambda: self._rejudged)
+        return self._read("judging the pages again", lambda: self._rejudged, "rejudged")
 
-    def _call(self, doing: str, work: Callable[[], T], *arguments: Hashable, reusable: bool = False) -> T:
-        """A `reusable` result is given again to the same call, until another call is made."""
-        key = doing, arguments
+    def _write(self, doing: str, work: Callable[[], T]) -> T:
         with self._lock:
-            future = self._calls.get(key) or self._worker.submit(work)
-            # Earlier results may be stale after this work.
-            self._calls = {other: call for other, call in self._calls.items() if not call.done()} | {key: future}
-        if not wait([future], self._patience).done:
-            raise StillWorking(doing)
-        if not reusable:
-            with self._lock:
-                self._calls.pop(key, None)
-        return cast(T, future.result())
+            future, self._reads = self._worker.submit(work), {}  # what was read before is stale after this
+        return _result(future, doing, self._patience)
+
+    def _read(self, doing: str, work: Callable[[], T], key: Hashable, briefly: bool = False, keep: bool = False) -> T:
+        """A call joins an earlier one with the same key. With `keep`, it does so even after that one has returned."""
+        with self._lock:
+            future: Future[T] = self._reads.get(key) or self._worker.submit(work)
+            self._reads = {other: read for other, read in self._reads.items() if not read.done()} | {key: future}
+        try:
+            return _result(future, doing, MOMENT if briefly else self._patience)
+        finally:
+            if future.done() and not keep:
+                with self._lock:
+                    self._reads.pop(key, None)
 
     def _sitting(self, audit: bool) -> Sitting:
         if audit not in self._sittings:
@@ -142,6 +157,12 @@ class Curator:
 
     def _start_over(self) -> None:
         self._sittings, self._clusters, self._ruled_out, self._clustered, self._rejudged = {}, {}, {}, None, None
+
+
+def _result(future: Future[T], doing: str, seconds: float | None) -> T:
+    if not wait([future], seconds).done:
+        raise StillWorking(doing)
+    return future.result()
 
 
 def _id_of(cluster: Cluster) -> str:

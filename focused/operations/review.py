@@ -1,7 +1,7 @@
 """A sitting of questions about one crawl: a review, or an audit."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from focused.core.config import Config
@@ -20,7 +20,7 @@ class Answered:
     url: str
     title: str
     verdict: bool
-    change: Change  # what the answer did to the corpus
+    change: Change | None = None  # what the answer did to the corpus, once it is applied
 
 
 @dataclass(frozen=True)
@@ -31,37 +31,50 @@ class ReviewState:
     kept_at_first: int
     quality: Quality | None  # as audited
     expected: tuple[float, float] | None  # the model's own precision and recall
+    is_interim: bool = False  # the figures are those from before the last answer
 
 
 class Sitting:
-    """Each answer is applied at once, so the files always agree with what is shown. For one thread at a time."""
+    """For one thread at a time, but any may read `interim`."""
 
     def __init__(self, path: Path, config: Config, audit: bool) -> None:
         self._crawl, self._config, self._is_audit = StoredCrawl(path), config, audit
         self._answers: list[Answered] = []
         self._kept_at_first = self._kept()
+        self._shown: ReviewState | None = None
+        self.interim: ReviewState | None = None  # the next question, while the last answer is not yet applied
         self._open()
 
     def state(self) -> ReviewState:
+        """With every answer applied, so that it agrees with the files."""
+        self.apply()
         asker, quality = self._current(), read_quality(self._crawl.path)
         expected = asker.expected() if isinstance(asker, Review) else None
-        return ReviewState(asker.question(), tuple(self._answers), self._kept(), self._kept_at_first, quality, expected)
+        figures = self._kept(), self._kept_at_first, quality, expected
+        self._shown, self.interim = ReviewState(asker.question(), tuple(self._answers), *figures), None
+        return self._shown
 
-    def answer(self, url: str, verdict: bool | None, by: str) -> Change:
-        """None skips the page. An answer that is sent twice counts once."""
-        asker, last = self._current(), self._answers[-1] if self._answers else None
-        if last and (last.url, last.verdict) == (url, verdict):
-            return last.change
+    def answer(self, url: str, verdict: bool | None, by: str) -> None:
+        """Saves the mark; None skips the page. An answer that is sent twice counts once."""
+        if self._answers and (self._answers[-1].url, self._answers[-1].verdict) == (url, verdict):
+            return
+        self.apply()
+        asker = self._current()
         asker.answer(url, verdict, by)
-        change = asker.apply() if verdict is not None else Change(self._kept(), [], [])
-        if verdict is not None:
-            self._answers.append(Answered(url, self._crawl.page(url).title or "", verdict, change))
         self._version = self._read_version()
-        return change
+        if verdict is not None:
+            self._answers.append(Answered(url, self._crawl.page(url).title or "", verdict))
+        if self._shown:
+            self.interim = replace(self._shown, question=asker.question(), answers=(*self._answers,), is_interim=True)
+
+    def apply(self) -> None:
+        if self._answers and not self._answers[-1].change:
+            self._answers[-1] = replace(self._answers[-1], change=self._current().apply())
+            self._version = self._read_version()
 
     def undo(self) -> None:
         if self._answers:
-            asker, url = self._current(), self._answers.pop().url
+            asker, url, self.interim = self._current(), self._answers.pop().url, None
             if asker.undo() == url:
                 asker.apply()
                 self._version = self._read_version()

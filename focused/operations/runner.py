@@ -85,13 +85,13 @@ class Runner:
         """Returns the new crawl's name. Unless `new` is set, a topic that has a crawl raises `CrawlExists`."""
         arguments = {name: value for name, value in read_new_crawl(typed, self._config).items() if value}
         spider, topic = arguments.pop("spider"), load_topic(arguments["topic"], self._config.taxonomy).name
-        if typed.get("demo"):
-            arguments["replay"], topic = "demo", f"{topic} demo"
-        first = folder_for(None, topic, spider, str(self._root))
+        demo = bool(typed.get("demo"))
+        arguments |= {"replay": "demo"} if demo else {}
+        first = folder_for(None, f"{topic} demo" if demo else topic, spider, str(self._root))
         folders = itertools.chain([first], (first.with_name(f"{first.name}-{n}") for n in itertools.count(2)))
         with self._lock:
             folder = next(folder for folder in folders if not folder.exists() and not self.running(folder.name))
-            if not typed.get("new") and folder != first and (self.running(first.name) or StoredCrawl(first).overview()):
+            if not typed.get("new") and self._holds(first, topic, demo):
                 raise CrawlExists(first.name)
             self._launch(folder, spider, arguments, {"FOCUSED_TRUST_SEEDS": False}, typed)
         return folder.name
@@ -142,6 +142,13 @@ class Runner:
         for launch in self.launches.values():
             if not launch.ended.wait(GRACE):
                 launch.child.process.kill()
+
+    def _holds(self, folder: Path, topic: str, demo: bool) -> bool:
+        """Whether the folder has a crawl on this topic. Its name is no proof, as a topic can be changed."""
+        crawl = StoredCrawl(folder)
+        if not (overview := crawl.overview()):
+            return bool(self.running(folder.name))
+        return overview.topic.casefold() == topic.casefold() and bool(crawl.job_and_settings()[0]["replay"]) == demo
 
     def _launch(
         self,

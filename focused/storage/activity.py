@@ -10,6 +10,7 @@ from focused.core.endings import Ending
 from focused.core.frontier import Tally
 from focused.core.reasons import Reason
 from focused.core.urls import key_of
+from focused.storage.journal import Journal
 from focused.storage.reader import CrawlFolder
 
 # Each page's first fetch gives its place in the order, and its latest judged fetch gives its present state.
@@ -63,7 +64,10 @@ def read_overview(folder: CrawlFolder) -> Overview | None:
         return None
     ending, running = run["ending"] and Ending(run["ending"]), not run["ending"] and folder.is_running()
     [forms] = folder.db.execute("SELECT count(*) FROM forms WHERE written").fetchone()
-    about = (folder.path.name, folder.meta("topic")["name"], job["spider"], job["max_pages"], Tally(**run["tally"]))
+    tally = Tally(**run["tally"])
+    if before := folder.meta("before_recrawl"):  # the tally counts the unfinished recrawl alone
+        tally = tally._replace(pages=before[0], kept=sum(host["kept"] for host in Journal(folder.db).hosts()))
+    about = (folder.path.name, folder.meta("topic")["name"], job["spider"], job["max_pages"], tally)
     return Overview(*about, running, ending, run["updated_at"], forms, folder.meta("recrawls") or 0)
 
 

@@ -115,7 +115,7 @@ def searching(folder, asked):
             spent, best = timed(lambda query: db.execute(exact, (query.expression(),)).fetchall(), query)
             theirs.append(spent)
             if best:
-                matches = library.indexes([folder])[0][0].search(query, Filters(), {}, False, (), Counts())
+                matches = library.indexes([folder])[0][0].search(query, False, (), Counts(Filters(), {}))
                 scores = list(matches.scores.values())[:10]
                 agreement.append(sum(score >= best[-1][0] for score in scores) / len(best))
     report("all of these", ours)
@@ -131,8 +131,8 @@ def searching(folder, asked):
 
 
 def suggesting(scratch, asked):
-    shutil.rmtree(scratch / "user_db", ignore_errors=True)
-    user_db, rng = UserDatabase(scratch / "user_db"), random.Random(2)
+    shutil.rmtree(scratch / "users", ignore_errors=True)
+    user_db, rng = UserDatabase(scratch / "users"), random.Random(2)
     with user_db.open() as db:
         pass
     db.execute("PRAGMA synchronous = OFF")  # only to fill it quickly

@@ -55,7 +55,7 @@ def visit(browser, web, root, monkeypatch):
     def watch(tab, address):
         def on_console(message):
             # Chromium logs the status of a page that refuses a form, which is an answer and no fault.
-            is_refusal = re.search("status of 40[09]", message.text) and message.location["url"].startswith(address)
+            is_refusal = re.search("status of 400", message.text) and message.location["url"].startswith(address)
             if message.type in ("error", "warning") and not is_refusal:
                 problems.append(message.text)
 

@@ -25,11 +25,13 @@ def answer(tab, count):
     url = asked(tab)
     tab.keyboard.press("y" if is_on_topic(url) else "n")
     expect(tab.locator("#count b")).to_have_text(str(count))
+    expect(tab.locator("#corpus")).to_have_attribute("aria-busy", "false")
     return url, is_on_topic(url)
 
 
 def test_the_review_and_the_audit_go_by_single_keys_and_agree_with_the_files(visit, reefs, monkeypatch):
     monkeypatch.setattr(review, "ROUND", {"review": 4, "audit": 6})
+    monkeypatch.setattr("focused.operations.curator.MOMENT", 0)  # as for a large crawl, the figures follow the question
     tab = visit("/crawls/reefs", tls=True)
     tab.get_by_role("link", name="Review the corpus").click()
     expect(tab.locator(".prose p").first).to_be_visible()

@@ -10,7 +10,7 @@ from focused.core.errors import Mistake
 from focused.operations.curator import StillWorking
 from focused.operations.fields import FieldErrors, read_fields
 from focused.storage.marks import read_marks
-from focused.ui.crawls.tabs import Page, blueprint, tab, to
+from focused.ui.crawls.tabs import POLL, Page, blueprint, tab, to
 from focused.ui.guard import local_path
 from focused.ui.prose import opening
 from focused.ui.site import crawl_named, site
@@ -42,7 +42,7 @@ def questions(name: str, kind: str) -> Page:
         else:
             curator.answer(request.form.get("url", ""), VERDICTS.get(request.form.get("on_topic", "")), audit)
         return to("questions", name, kind=kind, past=request.args.get("past"))
-    state = curator.state(audit)
+    state = curator.state(audit, allow_interim=True)
     text = ""
     if state.question:
         with suppress(Mistake):  # without an archive, the question's own passages are shown
@@ -50,7 +50,7 @@ def questions(name: str, kind: str) -> Page:
     done = len(state.answers)
     pause = done and not done % ROUND[kind] and request.args.get("past", type=int) != done
     parts = {"text": opening(text, SHOWN_TEXT), "is_cut": len(text) > SHOWN_TEXT, "round": ROUND[kind], "pause": pause}
-    return tab("questions.html", name, kind=kind, state=state, **parts)
+    return tab("questions.html", name, kind=kind, state=state, poll=POLL // 5 * state.is_interim, **parts)
 
 
 @blueprint.route("/<name>/clusters", methods=["GET", "POST"])

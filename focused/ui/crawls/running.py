@@ -34,7 +34,7 @@ def index() -> Page:
     except FieldErrors as mistakes:
         return _list(request.form, errors=mistakes.errors), 400
     except CrawlExists as exists:
-        return _list(request.form, existing=exists.name), 409
+        return _list(request.form, existing=exists.name)
     except Mistake as mistake:
         return _list(request.form, error=str(mistake)), 400
 
