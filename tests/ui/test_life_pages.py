@@ -11,6 +11,7 @@ from focused.reports.export import FORMATS_OF
 from focused.ui.prose import prose as as_html
 from tests.support.collection import Collection
 from tests.support.pages import assert_overview_agrees
+from tests.support.providers import Hit, Searxng
 from tests.support.web import A, B, page, prose, reply
 
 HOSTILE = "&lt;img src=x onerror=alert(1)&gt;"
@@ -88,10 +89,15 @@ def test_a_crawl_is_read_overruled_widened_refreshed_downloaded_and_deleted(web,
     expect(tab.get_by_text("No crawls yet")).to_be_visible()
 
 
-def test_a_forms_records_are_listed(web, crawl, visit, root):
+def test_a_site_that_a_search_found_shows_its_origin_and_its_forms_records(web, crawl, visit, root):
     Collection("table", size=12).serve(web, A)
-    crawl("FOCUSED_SURFACE_QUERIES=4", out=root / "reefs", topic="coral reefs")
-    tab = visit("/crawls/reefs/forms")
+    crawl.env = {"no_proxy": "127.0.0.1"}
+    with Searxng([Hit(f"{A}/", "Coral reefs", "A museum of coral reefs")]) as provider:
+        settings = [f"{name}={value}" for name, value in provider.settings.items()]
+        crawl("FOCUSED_SURFACE_QUERIES=4", *settings, out=root / "reefs", topic="coral reefs", seeds=None)
+    tab = visit(f"/crawls/reefs/why?url={A}/")
+    expect(tab.locator(".trail small")).to_have_text(["A search result"])
+    tab.get_by_role("link", name="Forms").click()
     expect(tab.locator(".form")).to_contain_text("Fiji")
     [form] = Results(root / "reefs").forms()
     tab.get_by_role("link", name=f"{form['records']} records").click()
