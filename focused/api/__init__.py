@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # every command imports this package, so the heavy parts are 
     from focused.corpus.pages import Change
     from focused.corpus.review import Question
     from focused.documents.tables import DataTable
-    from focused.operations.crawl import StoredCrawl
+    from focused.operations.crawl import CrawlView
     from focused.operations.curator import Curator
     from focused.reports.why import Explanation
 
@@ -78,10 +78,10 @@ class Results:
             return curator.undo_rejudge()
 
     @property
-    def _crawl(self) -> "StoredCrawl":
-        from focused.operations.crawl import StoredCrawl
+    def _crawl(self) -> "CrawlView":
+        from focused.operations.crawl import CrawlView
 
-        return StoredCrawl(user_path(self.folder))
+        return CrawlView(user_path(self.folder))
 
     def _curator(self, settings: Mapping[str, Any] | None = None) -> "closing[Curator]":
         from focused.core.config import read_config

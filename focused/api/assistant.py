@@ -15,7 +15,7 @@ from focused import __version__
 from focused.core.errors import Failure, Mistake, describe
 from focused.corpus.pages import Change
 from focused.operations.curator import StillWorking
-from focused.operations.passages import Passages, search_passages
+from focused.operations.passages import PassageResults, search_passages
 from focused.operations.workspace import Workspace
 from focused.storage.marks import MODEL
 
@@ -113,7 +113,7 @@ class Tools:
         until: str = "",
         page: Annotated[int, Field(ge=1)] = 1,
         limit: Annotated[int, Field(ge=1, le=10)] = 5,
-    ) -> Passages:
+    ) -> PassageResults:
         """Searches the kept pages, and returns the best passage of each with a URL to cite."""
         filters = {"site": site, "country": country, "type": type, "since": since, "until": until}
         return search_passages(self._workspace, query, name, filters, page, limit)

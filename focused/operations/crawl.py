@@ -29,7 +29,7 @@ from focused.storage.reader import CrawlFolder
 
 
 @dataclass(frozen=True)
-class StoredCrawl:
+class CrawlView:
     path: Path
 
     def open(self) -> CrawlFolder:

@@ -15,7 +15,7 @@ from focused.corpus.marking import judged_url, mark
 from focused.corpus.pages import Change
 from focused.corpus.rejudge import rejudge, undo_rejudge
 from focused.corpus.review import Question, Review
-from focused.operations.crawl import StoredCrawl
+from focused.operations.crawl import CrawlView
 from focused.operations.review import ReviewState, Sitting
 from focused.storage.marks import PERSON, read_marks
 
@@ -90,7 +90,7 @@ class Curator:
 
         if not preview:
             return self._write("judging the pages again", lambda: self._remember(work))
-        version = repr(StoredCrawl(self._path).overview())
+        version = repr(CrawlView(self._path).overview())
         return self._read("judging the pages again", work, (topic, threshold, version), keep=True)
 
     def undo_rejudge(self) -> Change:
@@ -127,7 +127,7 @@ class Curator:
         return self._sittings[audit]
 
     def _read_clusters(self) -> list[tuple[str, Cluster, bool]]:
-        overview = StoredCrawl(self._path).overview()
+        overview = CrawlView(self._path).overview()
         is_held = overview and overview.running and self._clusters  # or they would move under the user's pointer
         if overview != self._clustered and not is_held:
             ruled_out = {name: cluster for name, cluster in self._clusters.items() if name in self._ruled_out}
@@ -144,7 +144,7 @@ class Curator:
             mark(self._path, dict.fromkeys(urls, False))
         elif not out:
             mark(self._path, self._ruled_out.pop(name, {}))
-        self._clustered = StoredCrawl(self._path).overview()
+        self._clustered = CrawlView(self._path).overview()
 
     def _remember(self, work: Callable[[], Change]) -> Change:
         self._start_over()

@@ -27,7 +27,7 @@ class Passage:
 
 
 @dataclass
-class Passages:
+class PassageResults:
     passages: list[Passage]  # the best of each matching page
     matching_pages: int
     next_page: int | None
@@ -37,7 +37,7 @@ class Passages:
 
 def search_passages(
     workspace: Workspace, text: str, name: str | None, filters: Mapping[str, str], page: int, size: int
-) -> Passages:
+) -> PassageResults:
     """In one crawl or all. The web is never asked, and the query is not logged."""
     if not (query := Query.parse(text)).terms:
         raise Mistake("the query needs a word to look for")
@@ -50,7 +50,7 @@ def search_passages(
     scorer, found = LiveScorer(query), response.answer
     passages = [_best_passage(workspace, hit, scorer) for hit in found.hits]
     next_page = page + 1 if page < request.last_page(found.total) else None
-    return Passages(passages, found.total, next_page, not request.any_term, response.complete)
+    return PassageResults(passages, found.total, next_page, not request.any_term, response.complete)
 
 
 def _best_passage(workspace: Workspace, hit: Hit, scorer: LiveScorer) -> Passage:

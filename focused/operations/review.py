@@ -9,7 +9,7 @@ from focused.corpus.audit import Audit, Quality, read_quality
 from focused.corpus.marking import mark
 from focused.corpus.pages import Change
 from focused.corpus.review import Question, Review
-from focused.operations.crawl import StoredCrawl
+from focused.operations.crawl import CrawlView
 from focused.storage.marks import MARKS
 
 GROWTH = 1.25  # a running crawl is read again once it has grown by this factor
@@ -38,7 +38,7 @@ class Sitting:
     """For one thread at a time, but any may read `interim`."""
 
     def __init__(self, path: Path, config: Config, audit: bool) -> None:
-        self._crawl, self._config, self._is_audit = StoredCrawl(path), config, audit
+        self._crawl, self._config, self._is_audit = CrawlView(path), config, audit
         self._answers: list[Answered] = []
         self._kept_at_first = self._kept()
         self._shown: ReviewState | None = None

@@ -15,7 +15,7 @@ from focused.core.config import Config
 from focused.core.errors import Failure, Mistake
 from focused.core.reasons import GUESSES, Reason
 from focused.crawl.child import ChildCrawl
-from focused.operations.crawl import StoredCrawl
+from focused.operations.crawl import CrawlView
 from focused.operations.fields import CRAWL_ARGUMENTS, SCOPE_SETTINGS, FieldErrors, read_fields, read_new_crawl
 from focused.relevance.classifier.model import FILE_NAME
 from focused.relevance.topics.loading import load_topic
@@ -60,7 +60,7 @@ class Launch:
 
     def _discard_if_empty(self) -> None:
         try:
-            status = StoredCrawl(self.folder).status()
+            status = CrawlView(self.folder).status()
         except (Mistake, Failure, OSError, sqlite3.Error):
             with contextlib.suppress(OSError):
                 self.folder.rmdir()
@@ -96,7 +96,7 @@ class Runner:
             self._launch(folder, spider, arguments, {"FOCUSED_TRUST_SEEDS": False}, typed)
         return folder.name
 
-    def resume(self, crawl: StoredCrawl, typed: Mapping[str, str]) -> None:
+    def resume(self, crawl: CrawlView, typed: Mapping[str, str]) -> None:
         """A field that is left out keeps its stored value, and an empty one clears it."""
         values = read_fields(typed, (*CRAWL_ARGUMENTS, "more_pages", *SCOPE_SETTINGS), self._config)
         (job, stored), pages = crawl.job_and_settings(), crawl.status()["pages"]
@@ -113,9 +113,9 @@ class Runner:
         if "classifier" in typed:
             settings["FOCUSED_CLASSIFIER"] = str(crawl.path.resolve() / FILE_NAME) if typed["classifier"] else ""
         arguments |= {"topic": job["topic"], "replay": job["replay"]}
-        self._launch(crawl.path, job["spider"], arguments, _trust(stored) | settings)
+        self._launch(crawl.path, job["spider"], arguments, _limits(stored) | settings)
 
-    def overrule(self, crawl: StoredCrawl, reason: Reason, url: str | None = None) -> None:
+    def overrule(self, crawl: CrawlView, reason: Reason, url: str | None = None) -> None:
         """Stops one guess from being made of this URL, or of any. The crawl resumes, to take in what it had refused."""
         if reason not in GUESSES:
             raise Mistake("only a guess can be overruled: a trap, a wall or a duplicate")
@@ -126,9 +126,9 @@ class Runner:
         budget = max(job["max_pages"], status["pages"] + needed)
         self.resume(crawl, {"overrule": "\n".join(dict.fromkeys(rules)), "max_pages": str(budget)})
 
-    def refresh(self, crawl: StoredCrawl, everything: bool) -> None:
+    def refresh(self, crawl: CrawlView, everything: bool) -> None:
         """Recrawls the pages that are due, or all."""
-        settings = _trust(crawl.job_and_settings()[1]) | {"FOCUSED_RECRAWL_ALL": everything}
+        settings = _limits(crawl.job_and_settings()[1]) | {"FOCUSED_RECRAWL_ALL": everything}
         self._launch(crawl.path, "recrawl", {}, settings)
 
     def stop(self, name: str) -> None:
@@ -145,7 +145,7 @@ class Runner:
 
     def _holds(self, folder: Path, topic: str, demo: bool) -> bool:
         """Whether the folder has a crawl on this topic. Its name is no proof, as a topic can be changed."""
-        crawl = StoredCrawl(folder)
+        crawl = CrawlView(folder)
         if not (overview := crawl.overview()):
             return bool(self.running(folder.name))
         return overview.topic.casefold() == topic.casefold() and bool(crawl.job_and_settings()[0]["replay"]) == demo
@@ -161,7 +161,7 @@ class Runner:
         given = {name: value for name, value in self._config.given.items() if not name.startswith("LOG_")}
         for name in given.keys() & settings.keys() & set(SCOPE_SETTINGS.values()):  # a client cannot lift these
             own = self._config[name]
-            settings[name] = own if name == "FOCUSED_ALLOW" else list(dict.fromkeys([*own, *settings[name]]))
+            settings[name] = own if own and name == "FOCUSED_ALLOW" else list(dict.fromkeys([*own, *settings[name]]))
         settings = given | settings | {"FOCUSED_REDIS_URL": ""}  # it writes one folder, and joins no workers
         with self._lock:
             if self.running(folder.name):
@@ -173,6 +173,7 @@ class Runner:
         threading.Thread(target=launch.supervise, daemon=True).start()
 
 
-def _trust(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A crawl whose seeds came from a client stays under the address guard, whatever the server's settings."""
-    return {} if stored.get("FOCUSED_TRUST_SEEDS", True) else {"FOCUSED_TRUST_SEEDS": False}
+def _limits(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A crawl's stored scope and address guard, which the server's own settings may tighten but not replace."""
+    guard = {} if stored.get("FOCUSED_TRUST_SEEDS", True) else {"FOCUSED_TRUST_SEEDS": False}
+    return guard | {name: stored[name] for name in SCOPE_SETTINGS.values() if stored.get(name)}

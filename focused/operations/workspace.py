@@ -8,7 +8,7 @@ from pathlib import Path
 from focused.core.config import Config
 from focused.core.errors import Mistake, did_you_mean
 from focused.core.userfiles import user_path
-from focused.operations.crawl import StoredCrawl
+from focused.operations.crawl import CrawlView
 from focused.operations.curator import Curator
 from focused.operations.runner import Launch, Runner
 from focused.search.engine import SearchEngine
@@ -32,12 +32,12 @@ class Workspace:
     def folders(self) -> dict[str, Path]:
         return {folder.name: folder for folder in (*crawl_folders(self.root), *self._more_folders)}
 
-    def crawl(self, name: str) -> StoredCrawl:
+    def crawl(self, name: str) -> CrawlView:
         """A crawl that is still starting may have no folder yet."""
         known = {name: launch.folder for name, launch in list(self.runner.launches.items())} | self.folders()
         if name not in known:
             raise UnknownCrawl(f"there is no crawl {name[:80]!r}" + (f"; {did_you_mean(name, known)}" if known else ""))
-        return StoredCrawl(known[name])
+        return CrawlView(known[name])
 
     def curator(self, name: str) -> Curator:
         path = self.crawl(name).path
@@ -48,7 +48,7 @@ class Workspace:
 
     def overviews(self) -> list[Overview]:
         """The crawls that have begun, the latest first."""
-        return [overview for path in self.folders().values() if (overview := StoredCrawl(path).overview())]
+        return [overview for path in self.folders().values() if (overview := CrawlView(path).overview())]
 
     def not_begun(self, overviews: Sequence[Overview]) -> dict[str, Launch]:
         """New crawls that are still starting, or that failed to."""

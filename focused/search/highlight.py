@@ -26,7 +26,7 @@ _POINTS = r"[\u05b0-\u05bc\u0640\u064b-\u0652]*"  # optional in Hebrew and Arabi
 _GAP = r"\S{0,12}?[\W_]+"  # between the roots of a phrase's words
 
 
-class Match(NamedTuple):
+class TermMatch(NamedTuple):
     start: int
     end: int
     term: int
@@ -38,7 +38,7 @@ class Highlighter:
         self._terms = query.terms
         self._patterns = [regex.compile(self._pattern(term), regex.IGNORECASE) for term in query.terms]
 
-    def matches(self, text: str) -> list[Match]:
+    def matches(self, text: str) -> list[TermMatch]:
         found = []
         for number, pattern in enumerate(self._patterns):
             term = self._terms[number]
@@ -47,7 +47,7 @@ class Highlighter:
                 ending = _ENDING.match(text, root.end()) if has_endings else None
                 start, end = root.start(), (ending or root).end()
                 if self._is_form_of(term, text[max(start - 1, 0) : start], text[start:end]):
-                    found.append(Match(start, end, number))
+                    found.append(TermMatch(start, end, number))
         return sorted(found)
 
     def counts(self, text: str) -> Counter[int]:
@@ -78,7 +78,7 @@ class Highlighter:
         return self.mark(opening + " ".join(passage.split()) + ("…" if end < len(text) else ""))
 
     @staticmethod
-    def _best_start(matches: list[Match]) -> int:
+    def _best_start(matches: list[TermMatch]) -> int:
         def worth(index: int) -> tuple[int, int]:
             limit = matches[index].start + SNIPPET - LEAD_IN
             near = [match.term for match in matches[index : index + 12] if match.end <= limit]

@@ -8,7 +8,7 @@ from typing import cast
 from flask import current_app, g
 
 from focused.core.config import Config
-from focused.operations.crawl import StoredCrawl
+from focused.operations.crawl import CrawlView
 from focused.operations.workspace import Workspace
 from focused.search.accounts import Accounts, User
 from focused.search.log import QueryLog
@@ -51,5 +51,5 @@ def visitor() -> Visitor:
     return cast(Visitor, g.visitor)
 
 
-def crawl_named(name: str) -> StoredCrawl:
+def crawl_named(name: str) -> CrawlView:
     return site().workspace.crawl(name)

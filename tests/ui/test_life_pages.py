@@ -31,8 +31,8 @@ def test_a_crawl_is_read_overruled_widened_refreshed_downloaded_and_deleted(web,
     text, twin, folder = prose(), page(title="Twin"), root / "birds"
     web.pages = {f"{A}/": page("/counts|Herons", "/twin", "/copy", "/leaving", "/dead", f"{B}/"), f"{B}/": page()}
     web.pages |= {f"{A}/counts": counts(text, 12), f"{A}/twin": twin, f"{A}/copy": twin, f"{A}/leaving": page()}
-    crawl(out=folder, domains="example.org", spider="bfs")
-    tab = visit("/crawls/birds", tls=True)
+    crawl("FOCUSED_EXCLUDE_DOMAINS=own.example", out=folder, domains="example.org", spider="bfs")
+    tab = visit("/crawls/birds", tls=True, FOCUSED_EXCLUDE_DOMAINS="servers.example")
     assert_overview_agrees(tab, folder)
 
     tab.get_by_role("link", name="A near-duplicate").click()
@@ -46,6 +46,7 @@ def test_a_crawl_is_read_overruled_widened_refreshed_downloaded_and_deleted(web,
     expect(tab.locator(".trail small")).to_contain_text(["A start page", "By the link"])
     tab.get_by_role("link", name="Settings").click()
     expect(tab.get_by_label("Domains", exact=True)).to_have_value("example.org")
+    expect(tab.get_by_label("Excluded domains")).to_have_value("servers.example, own.example")
     tab.get_by_label("Domains", exact=True).fill("")
     for pattern in ("(", ""):
         tab.get_by_label("Fetch no URL").fill(pattern)

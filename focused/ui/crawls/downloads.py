@@ -8,7 +8,7 @@ from typing import IO
 from flask import request, send_file
 from werkzeug import Response
 
-from focused.operations.crawl import StoredCrawl
+from focused.operations.crawl import CrawlView
 from focused.reports.export import FORMATS_OF
 from focused.reports.filters import Filters
 from focused.reports.page import write_report
@@ -37,7 +37,7 @@ def download(name: str) -> Response:
     return send_file(file, "application/octet-stream", as_attachment=True, download_name=f"{name}-{what}.{ending}")
 
 
-def _write(crawl: StoredCrawl, what: str, kind: str, file: IO[bytes]) -> str:
+def _write(crawl: CrawlView, what: str, kind: str, file: IO[bytes]) -> str:
     """Returns the file's ending. An export that is a folder comes as a ZIP file."""
     with tempfile.TemporaryDirectory() as scratch:
         crawl.export(what, target := Path(scratch, "export"), kind, Filters())
