@@ -2,7 +2,7 @@
 
 import re
 
-from focused.documents.text import CELL
+from focused.core.blocks import CELL
 
 _SHORT_LINE = 160  # characters; stamps and figures stand on such lines, and in tables
 _SHORT_TEXT = 500

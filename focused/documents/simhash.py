@@ -12,6 +12,7 @@ from focused.core.document import Document
 from focused.documents.figures import split_figures
 
 _SHINGLE = 16
+_COMPARED = 1_000_000  # characters; what follows them must be the very same
 _SPACE = 32
 # ASCII letters go to lower case, and the rest of ASCII to spaces.
 _FOLD = bytes(code if code > 127 else ord(chr(code).lower()) if chr(code).isalpha() else _SPACE for code in range(256))
@@ -26,7 +27,8 @@ def fingerprint(document: Document) -> int:
     """
     if not document.text:
         return _hash(document.url)
-    words, figures = split_figures(document.text)
+    words, figures = split_figures(document.text[:_COMPARED])
+    figures += [rest] if (rest := document.text[_COMPARED:]) else []
     return _simhash(words) ^ (_hash(" ".join(figures)) if figures else 0)
 
 

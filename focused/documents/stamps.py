@@ -9,6 +9,7 @@ from focused.core.blocks import CELL
 from focused.documents.figures import COUNTER, DATE
 
 _LONGEST_STAMP = 160  # characters
+_STAMPED_LINES = 2000  # from each end; the middle of a longer text is a table of data
 _FILLER = r"(?:this|the|our|page|site|website|document|was|were|is|are|has|have|been|last|you|total|so|far|number|no)"
 # A sentence that begins like this is a stamp.
 _STAMP = re.compile(
@@ -23,16 +24,16 @@ _COUNTER = re.compile(rf"{COUNTER.pattern}|[\d,.]+ (?:reads|readers|guests)|(?:r
 _OTHER_WORD = re.compile(rf"\b(?!{_FILLER}\b)[^\W\d]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[A-Z])|(?= [·•] )")
 _REQUEST_ID = re.compile(r"\b(?=[0-9a-f-]{16})(?=[0-9-]*+[a-f])[0-9a-f-]{16,64}\b")
-_DIGIT = re.compile(r"\d")
+_DIGIT, _ALPHANUMERIC = re.compile(r"\d"), re.compile(r"\w")
 
 
 def without_stamps(text: str) -> str:
     lines = [line for line in text.split("\n") if line]
     for place, line in enumerate(lines):
-        if _DIGIT.search(line):
+        if min(place, len(lines) - place) < _STAMPED_LINES and _DIGIT.search(line):
             at_edge = place < 2 or place >= len(lines) - 2
             lines[place] = "".join(_unstamped(sentence, at_edge) for sentence in _SENTENCE_END.split(line))
-    return "\n".join(line for line in lines if any(map(str.isalnum, line)))
+    return "\n".join(filter(_ALPHANUMERIC.search, lines))
 
 
 def _unstamped(sentence: str, at_edge: bool) -> str:

@@ -2,7 +2,6 @@
 
 import re
 
-from focused.core.blocks import CELL as CELL
 from focused.core.document import CONTEXT, MAX_LINKS, Link
 from focused.core.urls import canonical
 

@@ -26,6 +26,7 @@ from focused.storage.fetch import Fetch
 
 LABEL = 60  # characters; on a line this short, such as a heading or a cell, every word counts as a name
 MOST_NAMES = 1024
+LONGEST_TEXT = 1_000_000  # characters; the fingerprint covers the rest exactly
 
 _WORD = re.compile(r"[^\W\d_]+")
 _FIGURE = re.compile(r"\d+")
@@ -40,7 +41,7 @@ class Sketch(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, simhash: int) -> Self:
-        text, names = without_ids(without_stamps(document.text)), set[str]()
+        text, names = without_ids(without_stamps(document.text[:LONGEST_TEXT])), set[str]()
         for line in text.split("\n"):
             words = _WORD.findall(line)
             names.update(words if len(line) <= LABEL else filter(str.istitle, words))

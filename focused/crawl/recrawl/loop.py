@@ -74,7 +74,7 @@ class Recrawl(Crawl):
         document, reply, digest = fetch.document, fetch.reply, _digest(fetch)
         assert document
         assert reply
-        is_same, old_text = digest == row["digest"], ""
+        is_same, old_text = bool(digest == row["digest"]), ""
         # The stored digest may come from another release's reader, or from text that a pipeline had changed.
         if not is_same and (old := await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)):
             is_same = _digest(old) == digest or bool(old.reply and old.reply.as_shown()[0] == reply.as_shown()[0])
