@@ -20,6 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 
 from focused.core.urls import key_of
 from focused.corpus.audit import Audit
@@ -150,7 +151,7 @@ def speed(options):
     """The closing pass is timed in a second run of the finished crawl, less a third run that has nothing to do."""
     task, out = TASKS["computing-near"], options.folder / "large"
     seeds = ",".join([*task.seeds, *TASKS["testing-far"].seeds])
-    arguments = {"topic": task.topic, "seeds": seeds, "max_pages": 10_000, "out": out}
+    arguments = {"topic": task.topic, "seeds": seeds, "max_pages": options.pages or 10_000, "out": out}
     crawling = run(web := web_of("wiki", "docs"), "adaptive", "FOCUSED_CLOSING_PASS=0", **arguments)
     with opened(out) as (store, _):
         store.set_meta("provisional", 0)
@@ -176,14 +177,12 @@ def memory(options):
             columns = [row[1] for row in store.db.execute("PRAGMA table_info(fetches)")][3:]
             query = f"SELECT url, {', '.join(columns)} FROM fetches WHERE reason = 'off_topic' ORDER BY size LIMIT 1000"
             rows, [(pages,)] = store.db.execute(query).fetchall(), store.db.execute("SELECT pages FROM tally")
-            for number in range(100_000 - pages):
+            for number in range((options.pages or 100_000) - pages):
                 url, *rest = rows[number % len(rows)]
                 values = (key_of(url := f"{url}?copy={number}"), url, *rest)
                 store.db.execute(f"INSERT INTO fetches VALUES (NULL{', ?' * len(values)})", values)
             store.commit()
         add_mark(out, url, False)  # so that the Gaussian process is needed as well
-        import psutil
-
         process, peak = psutil.Process(start(["rejudge", out], "").pid), 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             try:
@@ -203,6 +202,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
     parser.add_argument("--spider", default="adaptive")
     parser.add_argument("--only", default="", help="tasks whose name contains this")
+    parser.add_argument("--pages", type=int, help="another size for speed and memory")
     options, groups = parser.parse_args(), defaultdict(list)
     for task, figures in benchmarks[options.benchmark](options):
         print(f"{task.name:20}", *(f"{name}={value:.3f}" for name, value in figures.items()), flush=True)

@@ -6,9 +6,10 @@ which bounds time and memory.
 """
 
 import json
+import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,9 +46,10 @@ class Stack:
     examples: Sequence[tuple[Passages, bool]] = ()  # the topic's, for and against
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker process loads the encoder for itself."""
+        """A worker process loads the encoder for itself, once."""
         model = self.model
-        return _rebuilt, (model.topic, model.config | {"FOCUSED_RELEVANCE": model.name}, model.language, self.examples)
+        parts = (model.topic, model.config | {"FOCUSED_RELEVANCE": model.name}, model.language, self.examples)
+        return _rebuilt, (pickle.dumps(parts),)
 
     @property
     def kind(self) -> str:
@@ -55,7 +57,7 @@ class Stack:
         return self.model.name if self.model.config.encoder == "english" else "lexical"
 
     def describe(self, profiles: Sequence[Profile]) -> Block:
-        model = Model(self.model.topic, self.model.config, self.model.language, self.model.encoder)
+        model = self.model.blank()
         for page, on_topic in self.examples:
             model.add_example(page, on_topic)
         return describe(model, profiles, self.kind == "semantic")
@@ -103,7 +105,9 @@ def _log_odds(probabilities: Vectors) -> Vectors:
     return log_odds
 
 
-def _rebuilt(topic: Any, config: Any, language: str | None, examples: Sequence[tuple[Passages, bool]]) -> Stack:
+@lru_cache(1)
+def _rebuilt(parts: bytes) -> Stack:
+    topic, config, language, examples = pickle.loads(parts)
     return Stack(base_model(topic, config, language), examples)
 
 

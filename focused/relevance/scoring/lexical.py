@@ -54,7 +54,7 @@ class LexicalSpace:
         self.typical, self._in_passing = (0.68, 0.5) if self.size == 1 else (0.45, 0.25)
         related = self._weights(topic.related)
         self.dimensions = _Dimensions(own | related)
-        self._chunks = Chunks(language, self.dimensions.__getitem__)
+        self.chunks = Chunks(language, self.dimensions.__getitem__)
         self.width = HASHED + (len(self.dimensions) // COMPACT + 1) * COMPACT
         self.frequencies = np.zeros(self.width - HASHED, np.float32)  # the share of pages with each of those terms
         self._phrases: dict[int, list[tuple[list[int], int]]] = defaultdict(list)  # by their first term
@@ -121,7 +121,7 @@ class LexicalSpace:
 
     def _read(self, text: str) -> list[int]:
         """The dimension of each term, and of each of the topic's phrases that occurs."""
-        found = list(self._chunks.read(text))
+        found = list(self.chunks.read(text))
         if self._phrases and not self._phrases.keys().isdisjoint(found):
             found += [
                 phrase

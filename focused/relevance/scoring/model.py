@@ -58,6 +58,12 @@ class Model:
         self.pages = self.off_topic = 0
         self._calibrate()
 
+    def blank(self) -> "Model":
+        """A model of the same topic that has learnt nothing. It shares the encoder, and the stems found so far."""
+        model = Model(self.topic, self.config, self.language, self.encoder)
+        model.words.chunks = self.words.chunks
+        return model
+
     def judge(self, document: Document) -> Judgement:
         page, first = self._read(passages(document)), self.calibrators[0]
         similarity = float(page.vectors[0] @ first.axes[QUERY]) * first.level
