@@ -1,9 +1,11 @@
 """Scores for all of a crawl's pages, judged together and corrected by the marks."""
 
 import math
+import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from sqlite3 import Connection
+from tempfile import TemporaryFile
 
 import numpy as np
 from scipy.sparse import vstack
@@ -66,9 +68,11 @@ class Judging:
         stack = Stack(model or base_model(pages.topic, pages.config, language), examples)
         blocks, count = self._blocks(profiles, list(carried.values())), math.ceil(len(self.keys) / BLOCK)
         priors = map(stack, blocks) if model else parallel_map(stack, blocks, total=count, label="Judging block")
-        if teachable or self._answers(pages.marks):
+        if teachable:
             self.process = GaussianProcess(_joined(priors, len(self.keys)))
             self.teach(pages.marks)
+        elif answers := self._answers(pages.marks):
+            self._log_odds = _corrected(priors, answers)
         else:
             self._log_odds = np.concatenate([prior.log_odds for prior in priors])
 
@@ -118,6 +122,27 @@ def _examples(pages: Pages, db: Connection, profiles: Profiles) -> list[tuple[Pa
     taught |= {Passages(*mark.text) for mark in pages.marks.values() if mark.text}
     groups = ((state["exemplars"]["examples"], True), (state["exemplars"]["counterexamples"], False))
     return [(page, side) for group, side in groups for parts in group if (page := Passages(*parts)) not in taught]
+
+
+def _corrected(priors: Iterator[Prior], answers: Mapping[int, bool]) -> Vectors:
+    """In bounded memory: the blocks wait on disk until all marked pages are found, and are then corrected in turn."""
+    places, marked, start, log_odds = np.array(sorted(answers)), [], 0, []
+    with TemporaryFile() as spool:
+        for prior in priors:
+            pickle.dump(prior, spool)
+            rows = places[(start <= places) & (places < start + len(prior.log_odds))] - start
+            marked.append(Prior(prior.log_odds[rows], prior.dense[rows], prior.sparse[rows]))
+            start += len(prior.log_odds)
+        known = _joined(iter(marked), len(places))
+        spool.seek(0)
+        for _ in marked:
+            prior = pickle.load(spool)
+            process = GaussianProcess(_joined(iter([known, prior]), len(places) + len(prior.log_odds)))
+            process.fit({row: answers[place] for row, place in enumerate(places.tolist())})
+            log_odds.append(process.log_odds()[len(places) :])
+    joined = np.concatenate(log_odds)
+    joined[places] = known.log_odds
+    return joined
 
 
 def _joined(priors: Iterator[Prior], size: int) -> Prior:

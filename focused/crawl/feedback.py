@@ -15,6 +15,7 @@ from focused.corpus.revising import Revision, apply_marks
 from focused.crawl.parts import Parts
 from focused.relevance.collective.correction import Correction
 from focused.relevance.collective.profile import Profile
+from focused.relevance.collective.stacking import FEW_PAGES
 from focused.relevance.scoring.exemplars import MAX_PAGES
 from focused.relevance.scoring.passages import Passages, passages
 from focused.relevance.scoring.wrapper import unwrapped
@@ -26,6 +27,7 @@ from focused.storage.snapshot import discard_snapshots
 
 logger = logging.getLogger(__name__)
 
+PLAINLY_OFF = 0.1  # a relevance
 STEERING_PAGES = 2000  # the latest ones, whose corrected scores the strategies relearn from
 CORRECTING_PAGES = 1000  # of those, that the relevance model relearns from
 LEAST_ANSWERS = 3  # for that; fewer marks only serve as examples
@@ -138,8 +140,14 @@ class Feedback:
     def _judge_together(self) -> tuple[dict[int, float], dict[tuple[int, int], bytes]]:
         """The scores, and by key and fetch the profiles that an earlier release had not stored."""
         with reading(self.store.folder, self.parts.config) as (pages, db):
+            if len(pages.all) < FEW_PAGES[0] and not pages.marks:
+                return {}, {}
             judging = Judging(pages, db, self._model)
-        return judging.scores(), {(key, pages.by_key[key].id): profile for key, profile in judging.made.items()}
+        scores, threshold = judging.scores(), pages.config.keep_threshold
+        if len(pages.all) < FEW_PAGES[1] and not pages.marks:  # so few pages are too little evidence to remove one by
+            doubted = {page.key for page in pages.all if not page.reason and scores.get(page.key, 1) < threshold}
+            scores = {key: score for key, score in scores.items() if key not in doubted or score < PLAINLY_OFF}
+        return scores, {(key, pages.by_key[key].id): profile for key, profile in judging.made.items()}
 
     async def _revise(self, scores: Mapping[int, float] | None = None, delivered: int = 0) -> None:
         if not self._may_revise or self.store.fault:

@@ -135,3 +135,11 @@ def test_a_folder_of_the_first_release_is_reviewed_and_rejudged(tmp_path):
     assert (
         len({(line["url"], line["fetched_at"]) for line in Results(folder).pages()} & before.items()) >= len(before) - 1
     )
+
+
+@pytest.mark.parametrize("count", [4, 30, 90])
+def test_a_site_that_is_all_on_topic_is_kept_whole(web, crawl, count):
+    web.pages = {f"{A}/": page(*(f"/{number}" for number in range(count)))}
+    web.otherwise = lambda url: page(title=f"Birds of district {url.rpartition('/')[2]}")
+    assert len((result := crawl()).kept) == count + 1
+    assert rejudge(result.out).kept == count + 1

@@ -8,10 +8,14 @@ import termios
 import pytest
 
 from focused.core.errors import Mistake
+from focused.core.urls import key_of
+from focused.corpus import judging
 from focused.corpus.audit import Audit, read_quality
 from focused.corpus.clusters import find_clusters
 from focused.corpus.marking import mark
+from focused.corpus.pages import reading
 from focused.corpus.review import Review
+from focused.relevance.build import base_model
 from focused.reports.card import data_card
 from focused.reports.status import read_status
 from focused.reports.why import explain
@@ -163,3 +167,13 @@ def test_mercury_splits_into_its_senses(crawled):
     for cluster in clusters:
         assert "mercury" not in cluster.words
         assert f">{cluster.words[0]}<" in report
+
+
+def test_blocks_corrected_in_turn_score_as_all_at_once(crawled, monkeypatch):
+    monkeypatch.setattr(judging, "BLOCK", 20)
+    mark(crawled.out, {PLANET[0]: True, ELEMENT[0]: False})
+    with reading(crawled.out) as (pages, db):
+        model = base_model(pages.topic, pages.config, None)
+        in_turn, at_once = (judging.Judging(pages, db, model, teachable=each).scores() for each in (False, True))
+    assert in_turn == pytest.approx(at_once, abs=1e-4)
+    assert in_turn[key_of(ELEMENT[1])] < in_turn[key_of(PLANET[1])]

@@ -57,14 +57,21 @@ class Stack:
         return self.model.name if self.model.config.encoder == "english" else "lexical"
 
     def describe(self, profiles: Sequence[Profile]) -> Block:
+        return describe(self._blank(), profiles, self.kind == "semantic")
+
+    def _blank(self) -> Model:
         model = self.model.blank()
         for page, on_topic in self.examples:
             model.add_example(page, on_topic)
-        return describe(model, profiles, self.kind == "semantic")
+        return model
 
     def __call__(self, profiles: Sequence[Profile]) -> Prior:
         block, weights, model = self.describe(profiles), _weights()[self.kind], self.model
         log_odds, online = stacked(block, weights), _log_odds(np.array([each.online for each in profiles], np.float32))
+        if len(profiles) < FEW_PAGES[1]:  # a few pages, all on topic, would be graded against each other
+            blank = self._blank()
+            alone = _log_odds(np.array([blank.relevance_of(each.page) for each in profiles], np.float32))
+            log_odds = np.maximum(log_odds, alone - np.float32(np.interp(len(profiles), FEW_PAGES, (0, MAX_SHIFT))))
         languages = [each.language or model.language or "en" for each in profiles]
         if model.multilingual:  # the words of another language say nothing
             log_odds = np.where(np.array(languages) == (model.language or "en"), log_odds, _log_odds(block.base))
