@@ -6,13 +6,13 @@ import time
 from focused.core.endings import FREE_FETCHES_PER_PAGE, LEAST_FREE_FETCHES, Ending
 from focused.core.frontier import Lease, Lull
 from focused.core.urls import origin_of
-from focused.crawl.parts import Driver, Parts, Run
+from focused.crawl.parts import Driver, Parts, RunState
 
 ABOUT_TO_ARRIVE = 1.5  # seconds since a fetch began
 
 
 class Dispatcher:
-    def __init__(self, parts: Parts, run: Run, driver: Driver) -> None:
+    def __init__(self, parts: Parts, run: RunState, driver: Driver) -> None:
         self.parts, self.run, self.driver = parts, run, driver
         self._free_before = parts.frontier.tally().free
         self._checking_network = False

@@ -12,7 +12,7 @@ from focused.core.frontier import Fate, Outcome, Tally
 from focused.core.reasons import TRANSIENT, Reason, Refused
 from focused.crawl.dispatcher import Dispatcher
 from focused.crawl.feedback import Feedback
-from focused.crawl.parts import Driver, Parts, Run
+from focused.crawl.parts import Driver, Parts, RunState
 from focused.crawl.sidelinks import Listings, frames, is_missed_guess
 from focused.crawl.upkeep import Upkeep
 from focused.documents.countries.evidence import Evidence, summary
@@ -39,7 +39,7 @@ class Crawl:
     def __init__(self, parts: Parts) -> None:
         self.job, self.topic, self.config, self.rules = parts.job, parts.topic, parts.config, parts.rules
         self.scope, self.frontier, self.throttle = parts.intake.scope, parts.frontier, parts.throttle
-        self.parts, self.folder, self.run = parts, parts.store.folder, Run()
+        self.parts, self.folder, self.run = parts, parts.store.folder, RunState()
         self.on_settled: list[Callable[[Fetch, Outcome], None]] = []
         self._listings, self._tally = Listings(parts.intake), Tally()  # as last committed
         if self.config.sitemaps:

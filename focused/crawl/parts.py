@@ -54,7 +54,7 @@ class Parts:
 
 
 @dataclass
-class Run:
+class RunState:
     """The counts are this run's alone. Only the loop changes them."""
 
     in_flight: set[Fetch] = field(default_factory=set)

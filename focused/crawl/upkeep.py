@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from focused.crawl.feedback import Feedback
-from focused.crawl.parts import Parts, Run
+from focused.crawl.parts import Parts, RunState
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ PRUNED_TO = 0.9  # of FOCUSED_MAX_WAITING
 
 class Upkeep:
     def __init__(
-        self, parts: Parts, run: Run, feedback: Feedback, commit: Callable[[], None], wake: Callable[[], None]
+        self, parts: Parts, run: RunState, feedback: Feedback, commit: Callable[[], None], wake: Callable[[], None]
     ) -> None:
         self.parts, self.run, self.feedback, self.commit, self.wake = parts, run, feedback, commit, wake
         self._pruning = False

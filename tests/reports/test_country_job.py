@@ -67,7 +67,7 @@ def job(tmp_path_factory):
         f"{C}/secret-token": in_turn(hook(500), hook(200)),
     }
     crawls = Crawls(web, tmp_path_factory.mktemp("country"))
-    out = crawls("FOCUSED_TAXONOMY=bundled", "FOCUSED_KEEP=.", topic="finance", country="bd", seeds=BANK).out
+    out = crawls("FOCUSED_TAXONOMY=bundled", "FOCUSED_KEEP=xlsx", topic="finance", country="bd", seeds=BANK).out
 
     def recrawl():
         settings = ("FOCUSED_RECRAWL_ALL=1", f"FOCUSED_WEBHOOK={C}/secret-token")

@@ -31,7 +31,7 @@ _CLASS_PREFIX = re.compile(r"(?i)^(?:.*__|(?:(?:views|field|name|card|item|resul
 Run = Sequence[Element | str]  # the siblings that make one record
 
 
-class Value(NamedTuple):
+class FieldValue(NamedTuple):
     name: str
     text: str
     is_labelled: bool = False
@@ -65,21 +65,21 @@ def _first_of_two(element: Element) -> str:
     return first.text if is_plain and len(first.text) <= MAX_LABEL and not any(map(str.isdigit, first.text)) else ""
 
 
-def values_in(run: Run, labels: frozenset[str]) -> list[Value]:
+def values_in(run: Run, labels: frozenset[str]) -> list[FieldValue]:
     """In order. A label takes the value that follows it."""
-    values: list[Value] = []
+    values: list[FieldValue] = []
     label = None
     for token in _Reader(labels).tokens(run, "", is_link=False):
         if isinstance(token, _Label):
             label = token.text.strip(_SEPARATORS)
             continue
         if (text := token.text.strip(" ,;|·•:：")) and (label or any(map(str.isalnum, text))):
-            values.append(Value(label, text, True) if label else token._replace(text=text))
+            values.append(FieldValue(label, text, True) if label else token._replace(text=text))
         label = None
     return values
 
 
-def fields_of(values: Iterable[Value]) -> dict[str, str]:
+def fields_of(values: Iterable[FieldValue]) -> dict[str, str]:
     """Values with the same label are joined, and those with none are numbered: `text`, `text 2`."""
     fields: dict[str, str] = {}
     counts: Counter[str] = Counter()
@@ -97,7 +97,7 @@ class _Reader:
     def __init__(self, labels: frozenset[str]) -> None:
         self.labels = labels
 
-    def tokens(self, run: Run, name: str, is_link: bool) -> Iterator[Value | _Label]:
+    def tokens(self, run: Run, name: str, is_link: bool) -> Iterator[FieldValue | _Label]:
         """Inline elements are values of their own, unless they stand in a sentence or after a label."""
         is_sentence = any(
             self._is_label(run, at) if isinstance(part, Element) else any(map(str.isalnum, part))
@@ -119,37 +119,39 @@ class _Reader:
             if is_label:
                 yield _Label(part.text)
             elif part.tag == "dd" and term and previous == "dd":  # a term may have several values
-                yield from (_Label(term), Value("", part.text))
+                yield from (_Label(term), FieldValue("", part.text))
             else:
                 yield from self._element(part, name, is_link or part.tag == "a")
             previous, term = part.tag, part.text if part.tag == "dt" and is_label else term
         yield from self._line(line, name, is_link)
 
-    def _element(self, element: Element, name: str, is_link: bool) -> Iterator[Value | _Label]:
+    def _element(self, element: Element, name: str, is_link: bool) -> Iterator[FieldValue | _Label]:
         if element.column and not element.column.isdecimal():
-            yield Value(element.column, element.text, True)
+            yield FieldValue(element.column, element.text, True)
         elif (element.tag in ("dd", "td") and not self._has_labels(element)) or element.tag in HEADINGS:
             inner = list(element.descendants())
             if element.tag == "td" and any(each.tag in HEADINGS or each.tag == "table" for each in inner):
                 yield from self.tokens(element.children, "", is_link)  # a card, laid out in a table
             else:
                 is_link = is_link or any(each.tag == "a" and each.text == element.text for each in inner)
-                yield Value(
+                yield FieldValue(
                     _name_of(element) or (element.column and f"column {element.column}"), element.text, False, is_link
                 )
         elif element.text:
             yield from self.tokens(element.children, _name_of(element) or name, is_link)
 
-    def _line(self, line: str, name: str, is_link: bool) -> Iterator[Value | _Label]:
+    def _line(self, line: str, name: str, is_link: bool) -> Iterator[FieldValue | _Label]:
         """Splits `Genus: Acropora, Locality: Fiji` at its labels."""
         text, start = " ".join(line.split()), 0
         for match in (match for match in _WRITTEN_LABEL.finditer(text) if match[1] in self.labels):
             if text[start : match.start()].strip(_SEPARATORS):
-                yield Value(name, text[start : match.start()].removesuffix(". ").removesuffix(" - "), False, is_link)
+                yield FieldValue(
+                    name, text[start : match.start()].removesuffix(". ").removesuffix(" - "), False, is_link
+                )
             yield _Label(match[1])
             start = match.end()
         if text[start:].strip(_SEPARATORS):
-            yield Value(name, text[start:], False, is_link)
+            yield FieldValue(name, text[start:], False, is_link)
 
     def _is_label(self, run: Run, at: int) -> bool:
         if isinstance(element := run[at], str):

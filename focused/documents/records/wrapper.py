@@ -16,7 +16,7 @@ from focused.core.document import Link
 from focused.core.urls import canonical, host_of, site_of
 from focused.documents.paging import is_pager_text, stays_in_list
 from focused.documents.records.elements import HEADINGS, Element
-from focused.documents.records.fields import Run, Value, fields_of, learn_labels, values_in
+from focused.documents.records.fields import FieldValue, Run, fields_of, learn_labels, values_in
 
 MAX_FIELDS = 100  # of a record
 _PLACE = 2  # ancestors whose shapes say where a record stands
@@ -28,7 +28,7 @@ _IN_MARGIN = 0.05  # what a run in a menu or a footer counts
 Start = tuple[str, ...]  # the shapes of a record's ancestors and of its first element
 
 
-class Record(NamedTuple):
+class ListedRecord(NamedTuple):
     fields: dict[str, str]
     url: str | None  # of its own page
 
@@ -65,7 +65,7 @@ class ListWrapper:
                 best, most = cls(start, parts, labels, buttons), score
         return best
 
-    def split(self, page: Element, url: str) -> list[Record]:
+    def split(self, page: Element, url: str) -> list[ListedRecord]:
         runs = [_trimmed(run, self.parts) for start, runs, _ in _repeats(page) if start == self.start for run in runs]
         base = next(
             (e.attributes["href"] for e in page.descendants() if e.tag == "base" and "href" in e.attributes), url
@@ -79,7 +79,7 @@ class ListWrapper:
                 is_pager_text(v.text.strip("…. ") or "1") for v in values
             )
             if not is_pager and (fields := fields_of(values[:MAX_FIELDS])):
-                records.append(Record(fields, next((link for link in own if shared[link] == 1), None)))
+                records.append(ListedRecord(fields, next((link for link in own if shared[link] == 1), None)))
         return records
 
 
@@ -147,7 +147,7 @@ def _trimmed(run: Run, parts: frozenset[str]) -> Run:
     return [run[0], *(part for part in run[1:] if _shape(part) in parts)]
 
 
-def _likeness(values: list[Value]) -> float:
+def _likeness(values: list[FieldValue]) -> float:
     """How much a run is like a record. A lone value is one only if it is a link, and a short one hardly."""
     kinds = len({value.name or value.is_link for value in values})
     if kinds < 2 and not any(value.is_link or value.name == "title" for value in values):
