@@ -28,6 +28,7 @@ class Shark(Strategy):
         super().__init__(context)
         self.matcher = Matcher(context.topic, context.relevance)
         self.barren: LRUCache[str, float] = LRUCache(REMEMBERED)  # irrelevant pages by host; a relevant one halves them
+        self.has_choice = False  # whether any link leads to another host; until then, fading would only upset the order
 
     def visit(self, page: Page) -> Iterable[Move]:
         config, host = self.context.settings, host_of(page.entry.url)
@@ -48,6 +49,7 @@ class Shark(Strategy):
         passed_on = relevance if page.judgement.follow else max(relevance, page.entry.evidence.get("inherited", 0.0))
         inherited = config.shark_decay * passed_on
         evidence = {"depth": child_depth(page, config.fish_depth), "inherited": inherited}
+        self.has_choice = self.has_choice or any(host_of(link.url) != host for link in links)
         before, barren = self._fading(host), self.barren.get(host, 0)
         self.barren[host] = barren / 2 if relevance >= config.keep_threshold else barren + 1
         for link, text, folder, context in zip(links, texts, folders, around, strict=True):
@@ -70,7 +72,7 @@ class Shark(Strategy):
         self.barren.update(state.get("barren", {}))
 
     def _fading(self, host: str) -> float:
-        return FADE ** min(int(self.barren.get(host, 0) / BARREN_RUN), MAX_FADES)
+        return FADE ** min(int(self.barren.get(host, 0) / BARREN_RUN), MAX_FADES) if self.has_choice else 1.0
 
     def _similarities(self, texts: Sequence[str]) -> dict[str, float]:
         distinct = list(dict.fromkeys(texts))

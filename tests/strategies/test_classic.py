@@ -140,6 +140,12 @@ def test_shark_eases_off_a_host_that_gives_nothing_until_it_gives_again():
     assert walk.visit("good", 1.0)["wings"] == pytest.approx(first)
 
 
+def test_shark_keeps_its_order_where_there_is_no_other_host():
+    walk = Walk(Shark)
+    first = walk.visit("seed", 0.8, "wings")
+    assert all(walk.visit(str(number), 0.0) == first for number in range(20))
+
+
 def test_shark_reads_the_url_of_a_link_without_words():
     scores = Walk(Shark).visit("seed", 0.0, "tax.html", "sea-birds.html")
     assert scores["sea-birds.html"] > scores["tax.html"] == 0
