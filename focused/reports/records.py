@@ -187,7 +187,7 @@ def _parse(version: Version | None) -> Element | None:
     )
 
 
-def _split(learnt: ListWrapper, version: Version) -> list[wrapper.Record]:
+def _split(learnt: ListWrapper, version: Version) -> list[wrapper.ListedRecord]:
     return learnt.split(page, version.url) if (page := _parse(version)) else []
 
 
