@@ -150,7 +150,7 @@ def test_odd_replies_are_kept_or_named(web, crawl):
         "links": page("http://[", "http://a.example.org:99999/", head='<base href="http://[">'),
     }
     named = {
-        "empty": (reply(200), Reason.OFF_TOPIC),
+        "empty": (reply(200), Reason.NO_TEXT),
         "empty-file": (reply(200, Content_Type="application/pdf"), Reason.BROKEN_FILE),
         "zeros": (reply(200, bytes(5000)), Reason.UNWANTED_TYPE),
         "partial": (reply(206, html()), Reason.HTTP_ERROR),

@@ -1,6 +1,6 @@
 import time
 
-from tests.support.web import A, page
+from tests.support.web import A, page, wait_until
 
 MEGABYTE = bytes(range(256)) * 4096
 
@@ -24,5 +24,6 @@ def test_large_downloads_wait_for_the_oldest_without_timing_out_or_holding_up_pa
     result = crawl(*limits, "FOCUSED_MEDIA=video", "FOCUSED_WARC=none", spider="bfs")
     assert sorted(web.asked) == sorted(web.pages)
     assert result.query("SELECT size FROM fetches WHERE url LIKE '%.mp4'") == [(24 << 20,)] * 5
+    wait_until(lambda: len(finished) == len(films))
     assert max(finished.values()) - min(web.times(f"{A}/0")) > 4, "they came one after another"
     assert web.times(f"{A}/b")[0] < max(finished.values())

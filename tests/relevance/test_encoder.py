@@ -1,4 +1,5 @@
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -130,3 +131,10 @@ def test_without_onnxruntime_nothing_is_downloaded_and_the_crawl_is_lexical(hub,
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert build_relevance(Topic("birds", "birds"), DEFAULTS).name == "lexical"
     assert ("needs onnxruntime" in caplog.text, hub.requests) == (True, [])
+
+
+def test_the_runtime_is_told_to_send_no_telemetry(monkeypatch):
+    encoder()
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    load_encoder("english").encode(["birds"])
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
