@@ -1,5 +1,6 @@
 """Tokenises and stems text, in every script."""
 
+import string
 import threading
 import unicodedata
 from collections import Counter
@@ -19,6 +20,10 @@ T = TypeVar("T")
 MAX_WORD_LENGTH = 40  # anything longer is a hash or encoded data
 _CACHE_SIZE = 150_000  # chunks, for each language
 
+_BREAKS = string.punctuation.translate({ord("+"): None, ord("#"): None})  # those two belong to C++ and C#
+_FOLDED = bytes.maketrans(
+    (string.ascii_uppercase + _BREAKS).encode(), (string.ascii_lowercase + " " * len(_BREAKS)).encode()
+)
 _UNSPACED = r"\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # A letter takes its marks with it, or Indic words would break at each vowel sign.
 _RUN = regex.compile(
@@ -95,26 +100,23 @@ def _normalised(text: str) -> str:
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).replace("İ", "i").lower())
 
 
-class Chunks(dict[str, tuple[T, ...]]):
-    """A cache of the terms in each stretch of text between spaces, as `convert` gives them."""
+class Chunks(dict[bytes, tuple[T, ...]]):
+    """A cache of the terms in each stretch of text between spaces and ASCII punctuation, as `convert` gives them."""
 
     def __init__(self, language: str | None, convert: Callable[[str], T]) -> None:
         code = (language or "en").lower().replace("_", "-").partition("-")[0]
         self.language, self._convert = {"nb": "no", "nn": "no"}.get(code, code), convert
 
     def read(self, text: str) -> Iterator[T]:
-        return chain.from_iterable(map(self.__getitem__, text.split()))
+        return chain.from_iterable(map(self.__getitem__, text.encode(errors="replace").translate(_FOLDED).split()))
 
-    def __missing__(self, chunk: str) -> tuple[T, ...]:
-        bare = chunk.strip(",.;:()\"'").lower()
-        if bare != chunk and bare.isascii():
-            found = self[bare]
-        else:
-            words = [chunk] if chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_WORD_LENGTH else tokens(chunk)
-            found = tuple([self._convert(term) for word in words for term in self._terms(word)])
+    def __missing__(self, chunk: bytes) -> tuple[T, ...]:
+        text = chunk.decode()
+        words = [text] if chunk.isalnum() and len(text) <= MAX_WORD_LENGTH else tokens(text)
+        found = tuple([self._convert(term) for word in words for term in self._terms(word)])
         if len(self) >= _CACHE_SIZE:
             self.clear()
-        if len(chunk) <= MAX_WORD_LENGTH:
+        if len(text) <= MAX_WORD_LENGTH:
             self[chunk] = found
         return found
 
