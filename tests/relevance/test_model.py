@@ -52,6 +52,17 @@ def test_a_crawl_that_is_all_off_topic_keeps_and_learns_nothing(build):
     assert list(model.lexicon()) == ["birds"]
 
 
+def test_the_key_term_keeps_its_weight_though_every_page_of_a_good_crawl_has_it(build):
+    model, tests = build("software testing and unit tests"), "Each test has fixtures, and a test that fails is shown. "
+    for number in range(40):
+        model.judge(page(tests * 8 + prose("taxes", 60) + ["", " This software is free."][number % 2], "Tests"))
+    resumed = build("software testing and unit tests")
+    resumed.restore(model.state())
+    for each in (model, resumed):
+        assert each.judge(page(tests * 8 + prose("taxes", 60), "Fixtures")).keep
+        assert not each.judge(page(f"{prose('taxes')} Each unit of the office has its software.", "Taxes")).keep
+
+
 def test_a_mention_in_passing_is_not_enough(build):
     assert not build().judge(page(f"{prose('taxes')} The office has a view of birds.", "Taxes")).keep
 

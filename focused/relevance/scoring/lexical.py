@@ -22,13 +22,18 @@ SATURATION = 1.2  # BM25's k1: in a text of usual length, this many occurrences 
 SHORT_LENGTH, USUAL_LENGTH = 40, 300  # terms
 MIN_FREQUENCY = 0.02  # caps the IDF: no word counts as being on a smaller share of pages
 MAX_SPECIFICITY = 5  # terms
-EMPHASIS, MAX_EMPHASIS = 0.8, 2.5  # how strongly a topic's rarer terms outweigh the others, by its specificity
+# A topic's term weighs by these powers of its IDF and its burstiness. IDF alone would mislead: a crawl that goes well
+# has the key term on every page. They were fitted to rank the pages of 90 crawls on the link model's training topics.
+IDF_POWER, BURSTINESS_POWER = 0.75, 5.7
+USUAL_BURSTINESS, PRIOR_PAGES = 0.5, 3
 FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
 FEEDBACK_POWER = 0.5  # flattens the learnt weights, so that the lesser words count for a link too
 LENGTH_POWER = 0.75  # how much a short text's other words dilute those that match
 _ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
+
+_Terms = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]
 
 
 class _Dimensions(dict[str, int]):
@@ -57,6 +62,7 @@ class LexicalSpace:
         self.chunks = Chunks(language, self.dimensions.__getitem__)
         self.width = HASHED + (len(self.dimensions) // COMPACT + 1) * COMPACT
         self.frequencies = np.zeros(self.width - HASHED, np.float32)  # the share of pages with each of those terms
+        self.burstiness = np.full_like(self.frequencies, USUAL_BURSTINESS)  # its mean weight on those pages
         self._phrases: dict[int, list[tuple[list[int], int]]] = defaultdict(list)  # by their first term
         for phrase in [term for term in self.dimensions if " " in term]:
             parts = [self.dimensions[term] for term in phrase.split()]
@@ -64,6 +70,7 @@ class LexicalSpace:
         self._own, self._related = self._spread(own), self._spread(related)
         self._signs = np.where(np.arange(self.width) // COMPACT % 2, -1, 1).astype(np.float32)
         self._signed_idf, self._expanded = self._signs, self._own
+        self._latest: tuple[list[str], _Terms] | None = None
 
     def vector(self, page: Passages) -> Vectors:
         found = self._read(page.title) * TITLE_REPEATS + self._read(page.lead + page.body)
@@ -74,8 +81,10 @@ class LexicalSpace:
         return vector
 
     def count(self, vector: Vectors, pages: int) -> None:
-        """Update the document frequencies of the topic's terms. `pages` counts those seen so far."""
-        self.frequencies += ((vector[HASHED:] > 0) - self.frequencies) / min(pages + 3, FREQUENCY_MEMORY)
+        """Update the statistics of the topic's terms. `pages` counts those seen so far."""
+        own, remembered = vector[HASHED:], min(pages + PRIOR_PAGES, FREQUENCY_MEMORY)
+        self.frequencies += ((own > 0) - self.frequencies) / remembered
+        self.burstiness += (own > 0) * (own - self.burstiness) / (self.frequencies * remembered + PRIOR_PAGES)
 
     def emphasis(self, texts: Sequence[str]) -> Vectors:
         """The mean query weight of each of these parts of the topic's description."""
@@ -89,7 +98,7 @@ class LexicalSpace:
 
     def topic(self) -> Vectors:
         weights = self._own.copy()
-        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** min(EMPHASIS * self.specificity, MAX_EMPHASIS)
+        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** IDF_POWER * self.burstiness**BURSTINESS_POWER
         weights /= max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
         return weights
 
@@ -131,11 +140,15 @@ class LexicalSpace:
             ]
         return found
 
-    def _read_all(self, texts: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    def _read_all(self, texts: Sequence[str]) -> _Terms:
         """Which text each term is from, its dimension, and each text's length."""
+        if self._latest and texts == self._latest[0]:  # a caller often wants both vectors and similarities
+            return self._latest[1]
         found = list(map(self._read, texts))
         lengths = np.fromiter(map(len, found), np.intp)
-        return np.repeat(np.arange(len(found)), lengths), np.fromiter(chain.from_iterable(found), np.intp), lengths
+        terms = np.repeat(np.arange(len(found)), lengths), np.fromiter(chain.from_iterable(found), np.intp), lengths
+        self._latest = list(texts), terms
+        return terms
 
     def _weights(self, phrases: Mapping[str, float]) -> dict[str, float]:
         weights: dict[str, float] = {}

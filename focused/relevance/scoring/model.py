@@ -127,7 +127,8 @@ class Model:
     def state(self) -> dict[str, Any]:
         arrays = [array.astype("<f2").tobytes() for array in self._arrays()]
         counts = {"pages": self.pages, "off_topic": self.off_topic}
-        return {"version": VERSION, **counts, "arrays": arrays, "exemplars": self.exemplars.state()}
+        learnt = {"arrays": arrays, "burstiness": self.words.burstiness.astype("<f2").tobytes()}
+        return {"version": VERSION, **counts, **learnt, "exemplars": self.exemplars.state()}
 
     def restore(self, state: dict[str, Any]) -> None:
         if state.get("version") != VERSION:
@@ -137,6 +138,8 @@ class Model:
             self.pages, self.off_topic = state["pages"], state["off_topic"]
             for array, content in zip(self._arrays(), state["arrays"], strict=True):
                 array[:] = np.frombuffer(content, "<f2")
+            if "burstiness" in state:  # a state of release 0.1.0 has none
+                self.words.burstiness[:] = np.frombuffer(state["burstiness"], "<f2")
         for _ in range(2):  # the first finds how well each of the best pages matches, which weights it in the second
             self._calibrate()
 
