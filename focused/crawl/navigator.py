@@ -1,6 +1,7 @@
 """Asks the relevance model and the strategies about each page, and carries out their moves.
 
-They see one page at a time, off the reactor thread unless the work is tiny. All I/O for them happens here.
+They see one page at a time. Slow work runs in a thread, to keep the reactor free. Quick work does not, as two threads
+that contend for the interpreter cost a quarter of a crawl's CPU time. All I/O for them happens here.
 """
 
 import asyncio
@@ -45,7 +46,8 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 Moves = list[tuple[Strategy, list[Move]]]
 
-QUICK_TEXT, QUICK_LINKS = 200_000, 1000  # a lexical page within these costs less than the hop to a thread and back
+QUICK_TEXT, QUICK_LINKS = 200_000, 1000  # a larger page is always scored in the thread
+QUICK_SECONDS, PACE_MEMORY = 0.02, 10  # and so is every page, while the latest so many took longer than this on average
 BACKED_OFF_LINKS = 10_000  # of a host, that are parked or brought back at a time
 SAVING_SHARE = 0.02  # of the time, at most, goes into saving what was learnt
 
@@ -62,6 +64,7 @@ class Navigator:
         self.stop: str | None = None
         self._thread = ThreadPoolExecutor(1, "navigator")
         self._save_after = 0.0
+        self._pace = 2 * QUICK_SECONDS  # the first pages load models
         self._backoff = Backoff()
         self._learners: dict[str, Relevance | Strategy | Backoff] = {f"relevance/{relevance.name}": relevance}
         self._learners["backoff"] = self._backoff
@@ -89,7 +92,7 @@ class Navigator:
                 return [(strategy, list(strategy.visit(page))) for strategy in self.strategies]
 
             small = len(document.text) < QUICK_TEXT and len(screened.links) < QUICK_LINKS
-            moves = score() if small and self.relevance.name == "lexical" else await self.in_thread(score)
+            moves = await self._work(score, small)
             await self._carry_out(moves, entry.url, entry.depth + 1, {link.url for link in screened.links})
         return [link for link in screened.links if link.url not in screened.waiting]
 
@@ -107,7 +110,7 @@ class Navigator:
     async def miss(self, entry: Entry, reason: Reason) -> None:
         async with self.lock:
             self._back_off(entry.url, reason)
-        await self._broadcast(lambda strategy: strategy.miss(entry, reason))
+        await self._broadcast(lambda strategy: strategy.miss(entry, reason), small=True)
 
     def submission(self, url: str) -> Submission | None:
         """The POST request that a leased URL stands for, if it is a query of a form."""
@@ -133,6 +136,16 @@ class Navigator:
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
 
+    async def _work(self, work: Callable[[], T], small: bool) -> T:
+        if not small:
+            return await self.in_thread(work)
+        return self._timed(work) if self._pace < QUICK_SECONDS else await self.in_thread(partial(self._timed, work))
+
+    def _timed(self, work: Callable[[], T]) -> T:
+        began, result = time.thread_time(), work()
+        self._pace += (time.thread_time() - began - self._pace) / PACE_MEMORY
+        return result
+
     def _save(self, name: str, learner: Relevance | Strategy | Backoff) -> None:
         try:
             self.frontier.save(name, learner.state())
@@ -140,9 +153,9 @@ class Navigator:
             logger.warning("The state of %s is no plain data, so a resume will lack it: %s", name, error)
             self._learners = {other: each for other, each in self._learners.items() if other != name}
 
-    async def _broadcast(self, tell: Callable[[Strategy], Iterable[Move]]) -> None:
+    async def _broadcast(self, tell: Callable[[Strategy], Iterable[Move]], small: bool = False) -> None:
         async with self.lock:
-            moves = await self.in_thread(lambda: [(strategy, list(tell(strategy))) for strategy in self.strategies])
+            moves = await self._work(lambda: [(each, list(tell(each))) for each in self.strategies], small)
             await self._carry_out(moves, None, 0)
 
     async def _carry_out(
