@@ -40,7 +40,11 @@ class Shark(Strategy):
             [link_words(link.anchor, link.url) for link in links],
             [folder_words(each.url) for each in links],
         )
-        around = [f"{link.heading} {link.context}" for link in links]
+        # Contexts are long, so an irrelevant page's are read only for the links that are new.
+        around = [
+            f"{each.heading} {each.context}" if page.judgement.follow or each.url not in waiting else ""
+            for each in links
+        ]
         similarity = self._similarities([page.document.title[:TITLE], *texts, *folders, *around])
         if done := self.context.relevance.refine(best := sorted(texts, key=lambda text: -similarity[text])):
             similarity |= self._similarities(best[:done])

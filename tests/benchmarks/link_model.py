@@ -161,7 +161,7 @@ class Recorder(Adaptive):
             self._sample()
 
     def _reward(self, page, link, vector):
-        features = reward.page_features(page, link, vector, self.scorer.matcher)
+        features = reward.page_features(page, link, vector, self.scorer.experience.rocchio, self.scorer.matcher)
         self.examples.pages.append((features, self.crawl.served[-1] in self.task.relevant))
         return scorer.Scorer.reward(self.scorer, page, link, vector)
 

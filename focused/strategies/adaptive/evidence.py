@@ -29,12 +29,11 @@ class Sightings(NamedTuple):
     read_reward: Any = 0.5
     votes: Any = 0.05  # their reward, shared among each page's links
     anchor: Any = 0  # similarity to the topic
-    context: Any = 0
     heading: Any = 0
     neighbours: Any = 0  # of the links before and after it
     hub: Any = 0  # of all the page's links
     best_anchor: Any = 0
-    best_context: Any = 0
+    context: Any = 0  # only the first that says anything is read, as contexts are long
     best_heading: Any = 0
     best_reward: Any = 0.5
     context_cosine: Any = 0
@@ -110,12 +109,15 @@ def observe(
     trail: float,
     links: Sequence[Link],
     anchors: Vectors,
+    known: Records,
     matcher: Matcher,
 ) -> Records:
-    """What one page says of these links of its own. `anchors` has the similarities of their words."""
+    """What one page adds to what is known of these links of its own. `anchors` has the similarities of their words."""
     url, listed = document.url, document.links
-    # A context that is only the anchor says nothing new.
-    around = [(link.context if len(link.context) > len(link.anchor) + 8 else "", link.heading) for link in links]
+    around = [
+        (link.context if is_wanted and len(link.context) > len(link.anchor) + 8 else "", link.heading)
+        for link, is_wanted in zip(links, (sightings_of(known).context == 0).tolist(), strict=True)
+    ]
     texts = {text: row for row, text in enumerate(dict.fromkeys(chain.from_iterable(around)))}
     matches = matcher.match(list(texts))[0][[(texts[context], texts[heading]) for context, heading in around],]
     contexts, headings = Match(*matches[:, 0].T), Match(*matches[:, 1].T)
@@ -129,12 +131,11 @@ def observe(
         read_reward=reward,
         votes=reward / (len(listed) + 5) ** 0.5,
         anchor=anchors,
-        context=contexts.similarity,
         heading=headings.similarity,
         neighbours=(beside[:-2] + beside[2:]) / 2,
         hub=hub,
         best_anchor=anchors,
-        best_context=contexts.similarity,
+        context=contexts.similarity,
         best_heading=headings.similarity,
         best_reward=reward,
         context_cosine=contexts.cosine,
@@ -164,7 +165,7 @@ def _upgraded(released: bytes) -> bytes:
     pages, reward, votes, anchor, context, heading, neighbours, hub, below, main, frame, trail = np.frombuffer(
         released, "<f4", 12
     )
-    sums = (pages, reward, pages, reward, votes, anchor, context, heading, neighbours, hub)
+    sums = (pages, reward, pages, reward, votes, anchor, heading, neighbours, hub)
     means = np.array([anchor, context, heading, reward]) / pages
     sightings = Sightings(*sums, *means)._replace(trail=trail, main=main, frame=frame > 0, below=below / pages)
     return np.array((sightings, np.frombuffer(released, "<u4", SECTIONS, 48) % SLOTS), RECORD).tobytes()

@@ -56,6 +56,7 @@ class Experience:
         self._residual = Regression([RESIDUAL_VARIANCE], name_variances(RESIDUAL_VARIANCES, RESIDUAL_VARIANCE))
         self.centroids = np.zeros((2, 2, self._width), np.float32)  # on topic and off; of pages and of their links
         self.masses = np.ones(2, np.float32)
+        self._update_rocchio()
         self.host_shares = np.zeros(SLOTS, np.float32)  # of the latest pages
         self.pages, self._recent = 0, 0.0
         self._hosts: dict[int, float] = {}  # by the slot of each recent host, its best reward
@@ -76,6 +77,7 @@ class Experience:
         vectors = np.array([page if len(page) == self._width else link.vectors[0], link.vectors[0]])
         self.masses = np.minimum(self.masses + shares, LONG_RUN)
         self.centroids += (shares / self.masses)[:, None, None] * (vectors - self.centroids)
+        self._update_rocchio()
         self.pages += 1
         self._recent += (reward - self._recent) / min(self.pages, RECENT_PAGES)
         self.host_shares *= 1 - 1 / CROWD_MEMORY
@@ -86,9 +88,7 @@ class Experience:
     def features(self, links: Links) -> Vectors:
         """A row of FEATURES for each link."""
         names, regression = links.names(), self.regression
-        rocchio = self.centroids[0] - self.centroids[1]
-        rocchio /= np.linalg.norm(rocchio, axis=1, keepdims=True) + 0.1
-        by_vector, *by_centroids = (links.vectors @ np.vstack([regression.weights[-self._width :], rocchio]).T).T
+        by_vector, by_centroids = links.vectors @ regression.weights[-self._width :], self.rocchio @ links.vectors.T
         by_names = np.add.reduceat(regression.name_weights.take(names.T), [0, SECTIONS, SECTIONS + len(PLACES)])
         novelty = regression.name_variances.take(names.T[-WORDS:]).sum(axis=0) / WORDS
         spread = sum(self._hosts.values()) / (len(self._hosts) + 1)  # high if most sites have something on the topic
@@ -120,7 +120,13 @@ class Experience:
         self.regression.restore(state, self._width if is_comparable else 0)
         if is_comparable:
             self.centroids[:, 0], self.masses[:] = centroids.reshape(2, -1), masses
+            self._update_rocchio()
         self.pages = max(self.pages, self.regression.examples)
+
+    def _update_rocchio(self) -> None:
+        """The directions from off topic to on topic, among pages and among their links."""
+        gaps = self.centroids[0] - self.centroids[1]
+        self.rocchio: Vectors = gaps / (np.sqrt(np.square(gaps).sum(axis=1, keepdims=True)) + 0.1)
 
 
 def keep_latest(mapping: dict[Any, Any], key: Any, value: Any, size: int) -> None:

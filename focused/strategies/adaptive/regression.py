@@ -27,13 +27,15 @@ class Regression:
         self.examples = 0
 
     def update(self, values: Vectors, names: NDArray[np.intp], target: float, offset: float) -> None:
+        from scipy.linalg.blas import sger
+
         expected = float(logistic(offset + values @ self.weights + self.name_weights[names].sum()))
         curvature = max(expected * (1 - expected), LEAST_CURVATURE)
         gain, name_gain = self.covariance @ values, self.name_variances[names] * self._name_priors
         damping = 1 / (1 + curvature * float(values @ gain + name_gain.sum()))
         self.weights += gain * ((target - expected) * damping)
         self.name_weights[names] += name_gain * ((target - expected) * damping)
-        self.covariance -= np.einsum("i,j->ij", gain * (curvature * damping), gain)
+        sger(-curvature * damping, gain, gain, a=self.covariance.T, overwrite_a=True)  # in place, unlike numpy
         self.name_variances[names] *= 1 - name_gain * (curvature * damping)
         self.examples += 1
         if self.examples % FORGETTING_PERIOD == 0:

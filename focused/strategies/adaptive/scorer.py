@@ -20,7 +20,7 @@ from focused.strategies.matching import Matcher
 
 FORMAT = 2  # of the state; a released one has no such key
 HISTORY = 1000  # visits that can be learnt from again
-NETWORK_SHARE, AGREEMENT = 0.5, 0.5  # the page network's share of a reward, and the correlation that earns it in full
+NETWORK_SHARE, AGREEMENT = 0.75, 0.5  # the page network's share of a reward, and the correlation that earns it in full
 MIN_GRADES, MAX_GRADES = 12, 200  # the pages over which that correlation is taken
 FAILURE_COST = 0.15  # of a request that brings no page, in pages
 HUB_HARVEST = 0.6  # of the pages that are fetched behind a hub
@@ -39,6 +39,7 @@ class Scorer:
         self.experience = Experience(self.matcher.width, context.relevance.name == "semantic")
         self.liveness = Liveness(self.experience.yields)
         self._grades: deque[tuple[float, float]] = deque(maxlen=MAX_GRADES)  # by the network and the relevance model
+        self._share = NETWORK_SHARE
         self.history: dict[str, Visit] = {}  # by URL, the latest last
         # The page network goes by the topic's words, so the relevance model knows better once it has been taught.
         topic = context.topic
@@ -62,13 +63,14 @@ class Scorer:
         """Learn from a page and the link that led to it. Returns its reward."""
         entry, relevance = page.entry, page.judgement.relevance
         vector = link.vectors[0] if page.judgement.vector is None else page.judgement.vector
+        features = self.experience.features(link)
         visit = Visit(
             url=entry.url,
             text=link_words(entry.anchor, entry.url),
             parent=entry.parent,
-            reward=relevance if self.is_taught or not relevance else self.reward(page, link, vector),
+            reward=relevance if self.is_taught or not relevance else self.reward(page, features, vector),
             relevance=relevance,
-            log_odds=float(self.networks.link(self.experience.features(link))[0]),
+            log_odds=float(self.networks.link(features)[0]),
             cosine=float(self.matcher.cosines(vector[None])[0, 0]),
             new_links=len(page.links) - len(page.waiting),
             record=link.records.tobytes(),
@@ -79,20 +81,19 @@ class Scorer:
         self.liveness.learn(link, is_page=True)
         return visit.reward
 
-    def reward(self, page: Page, link: Links, vector: Vectors) -> float:
+    def reward(self, page: Page, link: Vectors, vector: Vectors) -> float:
         """The page network is better at kinds of page, and the relevance model at subjects, so both have a say.
 
         Where the two hardly agree, the pages are unlike those that the network was trained on, and it counts for less.
         """
-        by_network = float(logistic(self.networks.page(page_features(page, link, vector, self.matcher)))[0])
-        relevance = page.judgement.relevance
+        features = page_features(page, link, vector, self.experience.rocchio, self.matcher)
+        by_network, relevance = float(logistic(self.networks.page(features))[0]), page.judgement.relevance
         self._grades.append((by_network, relevance))
-        share = NETWORK_SHARE
-        if len(self._grades) >= MIN_GRADES:
+        if len(self._grades) >= MIN_GRADES and self.experience.pages % MIN_GRADES == 0:
             covariance = np.cov(self._grades, rowvar=False)
             correlation = covariance[0, 1] / np.sqrt(covariance.diagonal().prod() + 1e-12)
-            share *= float(np.clip(correlation / AGREEMENT, 0, 1))
-        return share * by_network + (1 - share) * relevance
+            self._share = NETWORK_SHARE * float(np.clip(correlation / AGREEMENT, 0, 1))
+        return self._share * by_network + (1 - self._share) * relevance
 
     def correct(self, relevances: Mapping[str, float]) -> None:
         self.is_taught = True

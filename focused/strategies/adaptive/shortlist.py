@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from focused.relevance.base import Vectors
-from focused.strategies.adaptive.evidence import RECORD
+from focused.strategies.adaptive.evidence import RECORD, Records
 from focused.strategies.adaptive.features import OWN, Links
 from focused.strategies.adaptive.slots import PLACES, WORDS
 from focused.strategies.adaptive.yields import Yields
@@ -39,8 +39,7 @@ class Shortlist:
     def put(self, urls: Sequence[str], texts: Sequence[str], links: Links) -> Rows:
         """Add or replace at most half the capacity in links, which must then be scored. The worst others make room."""
         self.remove(urls)
-        if (lacking := len(urls) - len(self._free)) > 0:
-            self.remove([self.urls[row] for row in self.best(CAPACITY)[-(lacking + CAPACITY // 20) :]])
+        self.make_room(len(urls))
         rows = [self._free.pop() for _ in urls]
         for row, url, text in zip(rows, urls, texts, strict=True):
             self.rows[url], self.urls[row], self.texts[row] = row, url, text
@@ -50,6 +49,19 @@ class Shortlist:
         self.is_refined[indexes] = False
         self._count(indexes, 1)
         return indexes
+
+    def make_room(self, count: int) -> None:
+        if (lacking := count - len(self._free)) > 0:
+            self.remove([self.urls[row] for row in self.best(CAPACITY)[-(lacking + CAPACITY // 20) :]])
+
+    def text_of(self, url: str) -> str | None:
+        return self.texts[self.rows[url]] if url in self.rows else None
+
+    def note(self, rows: Rows, records: Records) -> None:
+        """Take newer evidence on these links."""
+        self._count(rows, -1)
+        self.links.records[rows] = records
+        self._count(rows, 1)
 
     def refine(self, rows: Rows, matches: Vectors, vectors: Vectors) -> None:
         """Take a more exact reading of these links' words."""

@@ -13,7 +13,7 @@ from focused.strategies.adaptive import evidence
 from focused.strategies.adaptive.evidence import Records, has_record, pack, sightings_of, unpack
 from focused.strategies.adaptive.features import Links, describe
 from focused.strategies.adaptive.scorer import Scorer
-from focused.strategies.adaptive.shortlist import CAPACITY, Shortlist
+from focused.strategies.adaptive.shortlist import CAPACITY, Rows, Shortlist
 from focused.strategies.backoff import FAILURES
 from focused.strategies.base import Context, Move, Offer, Page, Rescore, Review, Search, Source, Strategy
 
@@ -54,12 +54,11 @@ class Adaptive(Strategy):
             described = self._describe(batch, unpack([{}] * len(batch)))
             seen = sightings_of(described.records)
             seen.anchor[:] = seen.best_anchor[:] = described.own[:, 0]
-            contexts = self.context.relevance.similarities([link.context for link in batch])
-            seen.context[:] = seen.best_context[:] = contexts
+            seen.context[:] = self.context.relevance.similarities([link.context for link in batch])
             if isinstance(source, Search):
                 seen.reward[:] = seen.read_reward[:] = seen.best_reward[:] = 1
                 seen.votes[:] = SEARCH_VOTES
-            yield from self._offer(batch, described)
+            yield from self._offer(batch, self._put(batch, described), described)
 
     def review(self, entries: Sequence[Entry]) -> Iterator[Move]:
         shortlist, waiting = self.shortlist, {entry.url for entry in entries}
@@ -69,7 +68,8 @@ class Adaptive(Strategy):
         is_full = self._reviewed == CAPACITY
         own = (entry for entry in entries if has_record(entry.evidence) or (is_full and not entry.evidence))
         for batch in _batches([entry for entry in own if entry.score < 1 and not entry.listing]):
-            offers = self._offer(batch, self._describe(batch, self._records(batch)))
+            links = self._describe(batch, self._records(batch))
+            offers = self._offer(batch, self._put(batch, links), links)
             yield Rescore({offer.url: offer.score for offer in offers})
 
     def miss(self, entry: Entry, reason: Reason) -> Iterator[Move]:
@@ -104,21 +104,35 @@ class Adaptive(Strategy):
         evidence.count(self.shortlist.links.records, menu, reward)
         positions = evidence.positions_of(page.document) if news else {}
         for batch in _batches(news):
-            known = {row: entry for row, link in enumerate(batch) if (entry := page.waiting.get(link.url))}
-            known = {row: entry for row, entry in known.items() if has_record(entry.evidence)}
-            links = self._describe(batch, np.zeros(len(batch), evidence.RECORD))
-            links.records[list(known)] = self._records(list(known.values()))
+            listed = self._list(batch, page.waiting)
+            links, matcher = self.shortlist.links.take(listed), self.scorer.matcher
             seen = evidence.observe(
-                page.document, positions, reward, trail, batch, links.own[:, 0], self.scorer.matcher
+                page.document, positions, reward, trail, batch, links.own[:, 0], links.records, matcher
             )
             evidence.add(links.records, seen)
-            yield from self._offer(batch, links)
+            self.shortlist.note(listed, links.records)
+            yield from self._offer(batch, listed, links)
 
-    def _offer(self, batch: Sequence[Link | Entry], links: Links) -> Iterator[Offer]:
-        urls = [link.url for link in batch]
-        rows = self.shortlist.put(urls, [link_words(link.anchor, link.url) for link in batch], links)
+    def _list(self, batch: Sequence[Link], waiting: Mapping[str, Entry]) -> Rows:
+        """Their rows on the shortlist. Most are there already with the same words, which are not read again."""
+        shortlist = self.shortlist
+        shortlist.make_room(len(batch))
+        if fresh := [link for link in batch if shortlist.text_of(link.url) != link_words(link.anchor, link.url)]:
+            known = {row: entry for row, link in enumerate(fresh) if (entry := waiting.get(link.url))}
+            known = {row: entry for row, entry in known.items() if has_record(entry.evidence)}
+            records = np.zeros(len(fresh), evidence.RECORD)
+            if known:
+                records[list(known)] = self._records(list(known.values()))
+            self._put(fresh, self._describe(fresh, records))
+        return np.array([shortlist.rows[link.url] for link in batch])
+
+    def _put(self, batch: Sequence[Link | Entry], links: Links) -> Rows:
+        texts = [link_words(link.anchor, link.url) for link in batch]
+        return self.shortlist.put([link.url for link in batch], texts, links)
+
+    def _offer(self, batch: Sequence[Link | Entry], rows: Rows, links: Links) -> Iterator[Offer]:
         scores = self.shortlist.offer(rows, self.scorer.scores(links))
-        return map(Offer, urls, scores, pack(links.records), [link.anchor for link in batch])
+        return map(Offer, [link.url for link in batch], scores, pack(links.records), [link.anchor for link in batch])
 
     def _rescore(self) -> Rescore:
         shortlist, best = self.shortlist, self.shortlist.best(RESCORED)
