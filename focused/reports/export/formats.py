@@ -76,6 +76,7 @@ def write_jsonl(rows: Iterable[Row], columns: list[str], file: IO[bytes]) -> Non
 
 
 def write_parquet(rows: Iterable[Row], columns: Mapping[str, type], file: IO[bytes]) -> None:
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own allocator holds on to 20 MB more
     try:
         import pyarrow
         from pyarrow import parquet
