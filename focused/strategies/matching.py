@@ -8,14 +8,16 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from focused.core.words import stems
-from focused.relevance.base import Relevance, Vectors
+from focused.core.words import stems, tokens
+from focused.relevance.base import Relevance, Vectors, unit
 from focused.relevance.topics.topic import Topic
 
 TITLE = 60  # characters that are matched, as sites end a title with their own name
 MAX_PHRASES = 24
 ENOUGH_TERMS = 5  # for full coverage
 PREFIX = 6  # letters of a stem that must occur, anywhere in a word, as URLs run words together
+RARITY_POWER = 2  # of a term's IDF
+RARITY_PERIOD, RARITY_MEMORY = 8, 300  # pages
 
 _ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -26,8 +28,10 @@ class Match(NamedTuple):
 
     similarity: Any  # by the relevance model, whose idea of the topic moves with the crawl
     cosine: Any  # to the user's own words, which stay as they are
+    rare_cosine: Any  # to those of them that few of the crawl's pages hold, which tell its pages apart
     phrase_cosine: Any  # to the nearest of the topic's alternatives and keywords
     coverage: Any  # the share of the topic's terms that occur
+    rare_coverage: Any  # of those rare ones
     phrase_coverage: Any  # and of its best-covered phrase
 
 
@@ -49,7 +53,7 @@ class Matcher:
         relevance.refine([topic.description, *phrases])
         vectors = relevance.embed([topic.description, *phrases])
         whole = vectors[0] + vectors[1:].mean(axis=0)
-        self.directions = np.vstack([whole / max(np.linalg.norm(whole), 1e-9), vectors[1:]]).T
+        self.directions = np.vstack([unit(whole), unit(whole), vectors[1:]]).T
         self.width = len(whole)
         self._phrases = [{stem[:PREFIX] for stem in stems(phrase, topic.language)} for phrase in phrases]
         terms = sorted(set().union(*self._phrases), key=lambda term: (-len(term), term))
@@ -57,23 +61,50 @@ class Matcher:
         patterns = [rf"(?<![a-z]){re.escape(term)}" if len(term) < 5 else re.escape(term) for term in terms]
         self._terms, self._size = re.compile("|".join(patterns) or "(?!)"), min(max(len(terms), 1), ENOUGH_TERMS)
         self._coverage = lru_cache(maxsize=1000)(self._coverage_of)
+        words = {stem[:PREFIX]: word for word in tokens(" ".join(phrases)) for stem in stems(word, topic.language)}
+        self._term_vectors = relevance.embed([words.get(term, term) for term in terms])
+        self.frequencies, self._pages = dict.fromkeys(terms, 0.0), 0  # the share of the pages that hold each term
+        self._weigh_terms()
 
     def match(self, texts: Sequence[str]) -> tuple[Vectors, Vectors]:
         """The columns of `Match` for each text, and its vector."""
         vectors = self.relevance.embed(texts)
         columns = np.empty((len(texts), len(Match._fields)), np.float32)
         columns[:, 0] = self.relevance.similarities(texts)
-        columns[:, 1:3] = self.cosines(vectors)
-        columns[:, 3:] = [self._coverage(frozenset(self._terms.findall(text.lower()))) for text in texts]
+        columns[:, 1:4] = self.cosines(vectors)
+        columns[:, 4:] = [self._coverage(frozenset(self._terms.findall(text.lower()))) for text in texts]
         columns[columns[:, 0] == 0] = 0  # an excluded word outweighs any match
         return columns, vectors
 
     def cosines(self, vectors: Vectors) -> Vectors:
-        """For each vector, `Match.cosine` and `Match.phrase_cosine`."""
+        """For each vector, the three cosines of `Match`."""
         cosines = vectors @ self.directions
-        cosines[:, 1] = cosines[:, 1:].max(axis=1)
-        return cosines[:, :2]
+        cosines[:, 2] = cosines[:, 2:].max(axis=1)
+        return cosines[:, :3]
 
-    def _coverage_of(self, found: frozenset[str]) -> tuple[float, float]:
+    def count(self, text: str) -> tuple[float, float, float]:
+        """Count the topic's terms in a page's text, and return its three coverages."""
+        found, self._pages = frozenset(self._terms.findall(text.lower())), self._pages + 1
+        for term, frequency in self.frequencies.items():
+            self.frequencies[term] += ((term in found) - frequency) / min(self._pages + 3, RARITY_MEMORY)
+        if self._pages % RARITY_PERIOD == 0:
+            self._weigh_terms()
+        return self._coverage(found)
+
+    def state(self) -> dict[str, Any]:
+        return {"pages": self._pages, "frequencies": self.frequencies}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._pages, self.frequencies = state["pages"], {t: state["frequencies"].get(t, 0) for t in self.frequencies}
+        self._weigh_terms()
+
+    def _weigh_terms(self) -> None:
+        weights = np.log(1.2 / (np.array(list(self.frequencies.values()), np.float32) + 0.1)) ** RARITY_POWER
+        self.directions[:, 1] = unit(weights @ self._term_vectors)
+        full = np.sort(weights)[-ENOUGH_TERMS:].sum()
+        self._rarities: dict[str, float] = dict(zip(self.frequencies, (weights / full).tolist(), strict=True))
+        self._coverage.cache_clear()
+
+    def _coverage_of(self, found: frozenset[str]) -> tuple[float, float, float]:
         best = max(len(found & phrase) / max(len(phrase), 1) for phrase in self._phrases)
-        return min(len(found) / self._size, 1), best
+        return min(len(found) / self._size, 1), min(sum(map(self._rarities.__getitem__, found)), 1), best

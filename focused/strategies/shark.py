@@ -16,7 +16,8 @@ from focused.strategies.base import Context, Move, Page, Rescore, Review, Strate
 from focused.strategies.fish import better_offer, child_depth
 from focused.strategies.matching import TITLE, Match, Matcher, folder_words
 
-WEIGHTS = np.array(Match(similarity=0.5, cosine=0.5, phrase_cosine=0, coverage=0, phrase_coverage=0.2), np.float32)
+SHARES = {"similarity": 0.5, "cosine": 0.5, "phrase_coverage": 0.2}  # of the ways to match, in a text's similarity
+WEIGHTS = np.array([SHARES.get(name, 0) for name in Match._fields], np.float32)
 ANCHOR_MATCH = 0.5  # the similarity from which an anchor needs no support from the text around it
 BARREN_RUN, FADE, MAX_FADES = 8, 0.7, 5  # each run of so many irrelevant pages scales a host's links by FADE
 REVIEWED = 200  # of a host's links are then scored anew

@@ -35,7 +35,7 @@ PARTS = {
     "hubs": [(scorer, "HUB_WEIGHT", 0)],
     "residuals": [(experience.Experience, "residuals", lambda *_: 0)],
     "failures": [(scorer, "FAILURE_COST", 0)],
-    "the page network": [(scorer.Scorer, "reward", lambda _, page, *others: page.judgement.relevance)],
+    "the page network": [(scorer.Scorer, "reward", lambda _, features, relevance: relevance)],
     "the transformer": [(anchors, "MAX_SAVED_TOKENS", 0)],
 }
 

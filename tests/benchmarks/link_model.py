@@ -35,6 +35,7 @@ MODEL, EXAMPLES = ROOT / "models" / "links.json", cache_folder() / "simulator" /
 MAX_BUDGET = 220  # pages of a training crawl
 LEXICAL_SHARE = 0.2  # of the crawls
 FOLDS = 3
+REPEATS = {"wiki": 3}  # of a web's examples for the link network, as the docs web has over three times as many
 SAMPLING_PERIOD = 5  # pages
 SAMPLES = {20: 8, 100: 10, 600: 10, 8000: 8}  # links drawn from among the best so many
 HOSTS_SAMPLED = 6  # one link is drawn from each, so that small and unknown sites are well represented
@@ -64,6 +65,7 @@ def training_tasks(chance):
             for _ in range(3 if web == "campus" else 1):
                 yield Task(topic, web, topic, relevant, chance.sample(sorted(relevant), 3), "near")
                 yield Task(topic, web, topic, relevant, chance.choice(starts), "far")
+    yield from [task for task in benchmark() if task.web == "campus"] * 2  # that web has few topics
     chapters = list(_chapters())
     titles = Counter(task.topic.lower() for task in chapters)
     for task in chapters:
@@ -160,10 +162,9 @@ class Recorder(Adaptive):
         if self.pages % SAMPLING_PERIOD == 0 or self.pages < SAMPLING_PERIOD:
             self._sample()
 
-    def _reward(self, page, link, vector):
-        features = reward.page_features(page, link, vector, self.scorer.experience.rocchio, self.scorer.matcher)
+    def _reward(self, features, relevance):
         self.examples.pages.append((features, self.crawl.served[-1] in self.task.relevant))
-        return scorer.Scorer.reward(self.scorer, page, link, vector)
+        return scorer.Scorer.reward(self.scorer, features, relevance)
 
     def _sample(self):
         """Dead links are left out, as each crawl learns about those for itself."""
@@ -220,8 +221,8 @@ def columns(crawls, part):
 
 def fit_links(crawls, without=()):
     """The link network. It ignores the features whose names match a pattern of `without`."""
-    features, labels, _ = columns(crawls, "links")
-    return fit(MLPClassifier, features, labels, 32, 2, _matches(without), alpha=4)
+    features, labels, _ = columns([crawl for crawl in crawls for _ in range(REPEATS.get(crawl.web, 1))], "links")
+    return fit(MLPClassifier, features, labels, 32, 2, _matches(without), alpha=5)
 
 
 def train(crawls, without=()):
@@ -233,7 +234,7 @@ def train(crawls, without=()):
     counts[:, 2] /= 1 + behind[:, 4]
     values = counts @ np.array(BEHIND_WEIGHTS, np.float32)
     layers = {
-        "page": fit(MLPClassifier, np.concatenate(pages), np.array(labels), 24, 10, alpha=2),
+        "page": fit(MLPClassifier, np.concatenate(pages), np.array(labels), 24, 10, alpha=6),
         "link": fit_links(crawls, without),
         "hub": fit(MLPRegressor, features, values, 24, 2, _matches(without), alpha=2, loss="poisson"),
     }

@@ -63,6 +63,11 @@ def test_any_text_has_terms_that_add_up(text, language):
     assert not any(" " in term for term in once)
 
 
+@given(st.text("abCc+#' -.,é東京১ে7\u00a0"))
+def test_cutting_a_text_at_punctuation_changes_no_term(text):
+    assert terms(text) == terms(" ".join(tokens(text)))
+
+
 def test_url_words():
     assert url_words("http://a.org/2020/nature/seaBirds_of-Per%C3%BA.html?id=7") == "nature sea Birds of Perú id"
     assert url_words("http://www.birdlife.org/index.php") == "birdlife"

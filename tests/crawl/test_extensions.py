@@ -125,6 +125,23 @@ def test_a_strategy_has_settings_of_its_own(web, crawl, mine):
     assert result.kept == [f"{A}/", f"{A}/a", f"{A}/c"]
 
 
+def test_a_slow_strategy_never_runs_on_the_reactor(web, crawl, mine):
+    mine("""
+        import threading, time
+        from focused.strategies.base import Offer, Strategy
+
+        class Slow(Strategy):
+            def visit(self, page):
+                until = time.thread_time() + 0.03
+                while time.thread_time() < until:
+                    pass
+                print("scored in", threading.current_thread().name)
+                return [Offer(link.url, 1) for link in page.links]
+    """)
+    leaves(web, *"abcdefghijklmnop")
+    assert crawl("FOCUSED_STRATEGY=mine.Slow").said.count("scored in navigator") == 17
+
+
 def test_signals_and_stats_are_scrapys_usual_ones(web, crawl, mine):
     mine("""
         class Mine:

@@ -34,7 +34,7 @@ class Given:
 
 @pytest.fixture(autouse=True)
 def _by_the_given_similarities_alone(monkeypatch):
-    monkeypatch.setattr(shark, "WEIGHTS", np.array([1, 0, 0, 0, 0]))
+    monkeypatch.setattr(shark, "WEIGHTS", np.eye(len(shark.WEIGHTS))[0])
 
 
 class Walk:

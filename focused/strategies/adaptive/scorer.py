@@ -22,9 +22,9 @@ FORMAT = 2  # of the state; a released one has no such key
 HISTORY = 1000  # visits that can be learnt from again
 NETWORK_SHARE, AGREEMENT = 0.75, 0.5  # the page network's share of a reward, and the correlation that earns it in full
 MIN_GRADES, MAX_GRADES = 12, 200  # the pages over which that correlation is taken
-FAILURE_COST = 0.15  # of a request that brings no page, in pages
+FAILURE_COST = 0.1  # of a request that brings no page, in pages
 HUB_HARVEST = 0.6  # of the pages that are fetched behind a hub
-HUB_WEIGHT = 0.6  # the share of the pages behind a hub that the crawl can expect to recognise
+HUB_WEIGHT = 0.8  # the share of the pages behind a hub that the crawl can expect to recognise
 # A folder's pages tend to link to the same ones, so its hubs lose by this power of the pages fetched there. That
 # holds less as those pages earn credit.
 HUB_DECAY, FULL_CREDIT = 0.5, 0.4
@@ -63,14 +63,14 @@ class Scorer:
         """Learn from a page and the link that led to it. Returns its reward."""
         entry, relevance = page.entry, page.judgement.relevance
         vector = link.vectors[0] if page.judgement.vector is None else page.judgement.vector
-        features = self.experience.features(link)
+        features = page_features(page, link, vector, self.experience.rocchio, self.matcher)
         visit = Visit(
             url=entry.url,
             text=link_words(entry.anchor, entry.url),
             parent=entry.parent,
-            reward=relevance if self.is_taught or not relevance else self.reward(page, features, vector),
+            reward=relevance if self.is_taught or not relevance else self.reward(features, relevance),
             relevance=relevance,
-            log_odds=float(self.networks.link(features)[0]),
+            log_odds=float(self.networks.link(self.experience.features(link))[0]),
             cosine=float(self.matcher.cosines(vector[None])[0, 0]),
             new_links=len(page.links) - len(page.waiting),
             record=link.records.tobytes(),
@@ -81,13 +81,12 @@ class Scorer:
         self.liveness.learn(link, is_page=True)
         return visit.reward
 
-    def reward(self, page: Page, link: Vectors, vector: Vectors) -> float:
+    def reward(self, features: Vectors, relevance: float) -> float:
         """The page network is better at kinds of page, and the relevance model at subjects, so both have a say.
 
         Where the two hardly agree, the pages are unlike those that the network was trained on, and it counts for less.
         """
-        features = page_features(page, link, vector, self.experience.rocchio, self.matcher)
-        by_network, relevance = float(logistic(self.networks.page(features))[0]), page.judgement.relevance
+        by_network = float(logistic(self.networks.page(features))[0])
         self._grades.append((by_network, relevance))
         if len(self._grades) >= MIN_GRADES and self.experience.pages % MIN_GRADES == 0:
             covariance = np.cov(self._grades, rowvar=False)
@@ -105,12 +104,14 @@ class Scorer:
 
     def state(self) -> dict[str, Any]:
         learnt = {"learner": self.experience.state(), "liveness": self.liveness.regression.state()}
+        learnt["terms"] = self.matcher.state()
         return {"format": FORMAT, **learnt, "taught": self.is_taught, "visits": list(map(list, self.history.values()))}
 
     def restore(self, state: dict[str, Any]) -> None:
         if state.get("format") == FORMAT:
             self.history = {visit.url: visit for visit in map(Visit._make, state["visits"])}
             self.is_taught |= state["taught"]
+            self.matcher.restore(state["terms"])
             self.liveness.regression.restore(state["liveness"])
             self._replay(list(self.history.values()))
         self.experience.restore(state["learner"])
