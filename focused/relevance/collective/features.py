@@ -69,6 +69,7 @@ def describe(model: Model, profiles: Sequence[Profile], semantic: bool) -> Block
         meanings = np.array([page.vectors[0] for page in pages])
         features |= {"meaning: centroid": measures[:, 0, CENTROID], "meaning: page": meanings @ query}
         features |= {f"meaning: {name}": encode(parts[name]) @ query for name in ("name", "opening", "path")}
+        features["bursty words: page"] = text @ model.words.query(by_rarity=False)
         views |= {"meaning": _centred(meanings), "name's meaning": _centred(encode(names))}
     return Block(base, features, views)
 

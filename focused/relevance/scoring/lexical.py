@@ -25,6 +25,7 @@ MAX_SPECIFICITY = 5  # terms
 # A topic's term weighs by these powers of its IDF and its burstiness. IDF alone would mislead: a crawl that goes well
 # has the key term on every page. They were fitted to rank the pages of 90 crawls on the link model's training topics.
 IDF_POWER, BURSTINESS_POWER = 0.75, 5.7
+EMPHASIS, MAX_EMPHASIS = 0.8, 2.5  # the power of IDF where it counts alone, by the topic's specificity
 USUAL_BURSTINESS, PRIOR_PAGES = 0.5, 3
 FREQUENCY_MEMORY = 1000  # pages
 ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few make a full match
@@ -48,7 +49,7 @@ class _Dimensions(dict[str, int]):
 
 class LexicalSpace:
     def __init__(self, topic: Topic, language: str | None) -> None:
-        self.language = language
+        self.language, self.by_rarity = language, False
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         self.size = len(own)  # of the topic, in terms
@@ -97,8 +98,13 @@ class LexicalSpace:
         return np.minimum(np.array([query[list(set(self._read(text)))].sum() for text in texts], np.float32), 1)
 
     def topic(self) -> Vectors:
-        weights = self._own.copy()
-        weights[HASHED:] *= np.log(1.2 / (self.frequencies + 0.1)) ** IDF_POWER * self.burstiness**BURSTINESS_POWER
+        return self.query(self.by_rarity)
+
+    def query(self, by_rarity: bool) -> Vectors:
+        """The topic's terms, weighted by how much pages dwell on them, or else by their IDF alone."""
+        weights, idf = self._own.copy(), np.log(1.2 / (self.frequencies + 0.1))
+        emphasis = min(EMPHASIS * self.specificity, MAX_EMPHASIS)
+        weights[HASHED:] *= idf**emphasis if by_rarity else idf**IDF_POWER * self.burstiness**BURSTINESS_POWER
         weights /= max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)
         return weights
 
