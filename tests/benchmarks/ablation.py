@@ -23,6 +23,7 @@ WEBS = ("docs", "wiki", "campus")
 FEATURES = {
     "nothing": [],
     "the user's own words": ["cosine", "coverage"],
+    "the rarer of them": ["rare_"],
     "contexts and headings": ["context", "heading"],
     "other evidence of parents": ["^evidence.(?!.*(context|heading))"],
     "yields of places": ["^(host|folder|shape|prefix|parent_folder)[.]"],
@@ -34,6 +35,7 @@ PARTS = {
     "nothing": [],
     "hubs": [(scorer, "HUB_WEIGHT", 0)],
     "residuals": [(experience.Experience, "residuals", lambda *_: 0)],
+    "crowding": [(scorer, "CROWDING", 0)],
     "failures": [(scorer, "FAILURE_COST", 0)],
     "the page network": [(scorer.Scorer, "reward", lambda _, features, relevance: relevance)],
     "the transformer": [(anchors, "MAX_SAVED_TOKENS", 0)],

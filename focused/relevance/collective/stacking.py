@@ -61,7 +61,7 @@ class Stack:
 
     def _blank(self) -> Model:
         model = self.model.blank()
-        # Rare terms tell a crawl's pages apart. That is safe only where meanings stand in for a key term on all of them.
+        # Rare terms tell a crawl's pages apart, if meanings can stand in for a key term that is on all of them.
         model.words.by_rarity = self.kind == "semantic"
         for page, on_topic in self.examples:
             model.add_example(page, on_topic)
