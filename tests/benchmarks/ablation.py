@@ -48,9 +48,9 @@ def precisions(crawls, without=(), webs=WEBS):
         [each for each in crawls if fold_of(each.topic) is None and each.web in webs], without
     )
     network, found = networks.network_of(layers), {}
-    for crawl in crawls:
+    for crawl in (each for each in crawls if fold_of(each.topic) is not None and each.links):
         features, labels, _ = link_model.columns([crawl], "links")
-        if fold_of(crawl.topic) is not None and labels.any():
+        if labels.any():
             found.setdefault(crawl.web, []).append(average_precision_score(labels, network(features)))
     return "  ".join(f"{web} {np.mean(found[web]):.3f}" for web in WEBS)
 
