@@ -20,7 +20,7 @@ import certifi
 
 from focused import __version__
 from focused.core.certificates import ca_file
-from focused.core.chromium import find_browser
+from focused.core.chromium import FLAGS, find_browser
 from focused.core.config import DEFAULTS, Config
 from focused.core.errors import Failure, Mistake
 from focused.core.identity import contact_of, user_agent
@@ -120,7 +120,7 @@ def _browser(config: Config) -> Outcomes:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, timeout=BROWSER_TIMEOUT * 1000)
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS, timeout=BROWSER_TIMEOUT * 1000)
         yield "ok", f"Chromium {browser.version} starts ({path})"
 
 

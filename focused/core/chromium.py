@@ -1,4 +1,4 @@
-"""Where the browser is."""
+"""Where the browser is, and the flags that keep it off the network."""
 
 import shutil
 from importlib.util import find_spec
@@ -15,6 +15,20 @@ NAMES = (
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+FLAGS = (
+    # No name or address leads anywhere: what the relay does not answer, such as a WebSocket, fails.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--js-flags=--max-old-space-size=512",
 )
 HOW_TO_GET_ONE = "install Chromium (on Debian: sudo apt install chromium), or give its path with -s FOCUSED_BROWSER="
 

@@ -76,7 +76,7 @@ def test_filters_that_combine_are_left_in_the_query_and_in_the_path(web, crawl):
 
 
 def test_a_near_duplicate_is_confirmed_by_its_title_names_and_figures(web, crawl):
-    method = prose(sentences=150)
+    method = prose(sentences=150, seed=1)
 
     def district(name="Bana", count="1,200", title="Birds by district | Census", more=""):
         return reply(200, f"<title>{title}</title><p>The count of birds in {name} was {count}, and {method}{more}")

@@ -34,9 +34,9 @@ WORDS = {
 _numbers = count()
 
 
-def prose(subject="birds", sentences=12):
-    """Text on the subject, unlike any other."""
-    rng, words = random.Random(next(_numbers)), WORDS[subject].split()
+def prose(subject="birds", sentences=12, seed=None):
+    """Text on the subject, unlike any other. With a seed, it does not depend on which tests ran before."""
+    rng, words = random.Random(next(_numbers) if seed is None else seed), WORDS[subject].split()
     shape = "The {} and the {} of {} are seen with {} in the {} by {}."
     return " ".join(shape.format(*rng.sample(words, 2), words[0], *rng.sample(words, 3)) for _ in range(sentences))
 

@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-from focused.core.chromium import HOW_TO_GET_ONE
+from focused.core.chromium import FLAGS, HOW_TO_GET_ONE
 from focused.core.errors import Failure
 from focused.core.reasons import Reason, Refused
 from focused.downloader.browser.relay import Relay, run_on, script_cache
@@ -26,20 +26,6 @@ MAX_SECONDS = 30.0  # One page gets this long, or DOWNLOAD_TIMEOUT if that is le
 QUIET = 0.5  # A page is done after this many seconds without a request or a change.
 QUIET_IF_EMPTY = 2.0
 EMPTY = 200  # A page with fewer characters counts as empty.
-FLAGS = (
-    # No name or address leads anywhere: what the relay does not answer, such as a WebSocket, fails.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--disable-quic",
-    "--disable-gpu",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--js-flags=--max-old-space-size=512",
-)
 _MEASURE = "[document.getElementsByTagName('*').length, document.body ? document.body.innerText.length : 0]"
 
 
