@@ -12,6 +12,12 @@ from focused.core.document import Document
 Vectors = NDArray[np.float32]
 
 
+def term_idf(frequencies: Vectors) -> Vectors:
+    """The smoothed IDF of a topic's terms, from the share of the pages that hold each. It is never 0."""
+    idf: Vectors = np.log(1.2 / (frequencies + 0.1))
+    return idf
+
+
 def unit(vectors: Vectors) -> Vectors:
     """Scale each row to length 1. Rows of zeros stay zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))

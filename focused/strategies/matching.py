@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from focused.core.words import stems, tokens
-from focused.relevance.base import Relevance, Vectors, unit
+from focused.relevance.base import Relevance, Vectors, term_idf, unit
 from focused.relevance.topics.topic import Topic
 
 TITLE = 60  # characters that are matched, as sites end a title with their own name
@@ -99,7 +99,7 @@ class Matcher:
         self._weigh_terms()
 
     def _weigh_terms(self) -> None:
-        weights = np.log(1.2 / (np.array(list(self.frequencies.values()), np.float32) + 0.1)) ** RARITY_POWER
+        weights = term_idf(np.array(list(self.frequencies.values()), np.float32)) ** RARITY_POWER
         self.directions[:, 1] = unit(weights @ self._term_vectors)
         full = np.sort(weights)[-ENOUGH_TERMS:].sum()
         self._rarities: dict[str, float] = dict(zip(self.frequencies, (weights / full).tolist(), strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from focused.core.words import Chunks, stems
-from focused.relevance.base import Vectors, unit
+from focused.relevance.base import Vectors, term_idf, unit
 from focused.relevance.scoring.passages import Passages
 from focused.relevance.topics.topic import Topic
 
@@ -102,7 +102,7 @@ class LexicalSpace:
 
     def query(self, by_rarity: bool) -> Vectors:
         """The topic's terms, weighted by how much pages dwell on them, or else by their IDF alone."""
-        weights, idf = self._own.copy(), np.log(1.2 / (self.frequencies + 0.1))
+        weights, idf = self._own.copy(), term_idf(self.frequencies)
         emphasis = min(EMPHASIS * self.specificity, MAX_EMPHASIS)
         weights[HASHED:] *= idf**emphasis if by_rarity else idf**IDF_POWER * self.burstiness**BURSTINESS_POWER
         weights /= max(np.sort(weights[HASHED:])[-ENOUGH_TERMS:].sum(), 1e-9)

@@ -114,6 +114,7 @@ def observe(
 ) -> Records:
     """What one page adds to what is known of these links of its own. `anchors` has the similarities of their words."""
     url, listed = document.url, document.links
+    # A context that is only the anchor says nothing new.
     around = [
         (link.context if is_wanted and len(link.context) > len(link.anchor) + 8 else "", link.heading)
         for link, is_wanted in zip(links, (sightings_of(known).context == 0).tolist(), strict=True)
