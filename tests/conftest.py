@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.web import Crawls, Web
+from tests.support.web import PROSE_SEEDS, Crawls, Web
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -36,6 +36,11 @@ def crawl(web, tmp_path):
     crawls = Crawls(web, tmp_path)
     yield crawls
     crawls.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    PROSE_SEEDS.seed(item.nodeid)
 
 
 def pytest_addoption(parser):

@@ -54,12 +54,13 @@ def test_a_cut_archive_is_repaired_and_what_it_lost_is_fetched_again(web, crawl)
 def test_a_copy_without_the_databases_log_loses_no_line(web, crawl):
     chain(web, 200, 0.02)
     process = crawl.start()
-    wait_until(lambda: (crawl.out / "pages.jsonl").exists() and (crawl.out / "pages.jsonl").stat().st_size > 9000)
+    files = [crawl.out / name for name in ("pages.jsonl", "crawl-00000.warc.gz")]
+    wait_until(lambda: all(path.exists() and path.stat().st_size > 9000 for path in files))  # each has its own buffer
     process.kill()
     process.wait()
     for path in crawl.out.glob("crawl.sqlite-*"):
         path.unlink()
-    lines, archive = ((crawl.out / name).read_bytes() for name in ("pages.jsonl", "crawl-00000.warc.gz"))
+    lines, archive = (path.read_bytes() for path in files)
     assert "set aside" in crawl(max_pages=2).said
     assert (crawl.out / "pages.jsonl.set-aside").read_bytes() == lines
     assert (crawl.out / "crawl-00000.warc.gz.set-aside").read_bytes() == archive

@@ -17,7 +17,6 @@ import threading
 import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,12 +30,12 @@ WORDS = {
     "taxes": "taxes tax invoice ledger refund audit payroll receipt deduction filing salary budget clerk expense "
     "deadline pension account levy rebate income form office payment balance credit penalty rate claim fee wage",
 }
-_numbers = count()
+PROSE_SEEDS = random.Random(0)  # seeded anew for each test, so that its text does not depend on the tests before it
 
 
 def prose(subject="birds", sentences=12, seed=None):
-    """Text on the subject, unlike any other. With a seed, it does not depend on which tests ran before."""
-    rng, words = random.Random(next(_numbers) if seed is None else seed), WORDS[subject].split()
+    """Text on the subject, unlike any other unless it has the same seed."""
+    rng, words = random.Random(PROSE_SEEDS.getrandbits(64) if seed is None else seed), WORDS[subject].split()
     shape = "The {} and the {} of {} are seen with {} in the {} by {}."
     return " ".join(shape.format(*rng.sample(words, 2), words[0], *rng.sample(words, 3)) for _ in range(sentences))
 
