@@ -10,16 +10,13 @@ import numpy as np
 
 from focused.core.words import stems, tokens
 from focused.relevance.base import Relevance, Vectors, term_idf, unit
+from focused.relevance.scoring.terms import ENOUGH_TERMS, PREFIX, Terms
 from focused.relevance.topics.topic import Topic
 
 TITLE = 60  # characters that are matched, as sites end a title with their own name
-MAX_PHRASES = 24
-ENOUGH_TERMS = 5  # for full coverage
-PREFIX = 6  # letters of a stem that must occur, anywhere in a word, as URLs run words together
 RARITY_POWER = 2  # of a term's IDF
 RARITY_PERIOD, RARITY_MEMORY = 8, 300  # pages
 
-_ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -46,20 +43,13 @@ class Matcher:
     """Beside the relevance model's similarity it gives plain ones, which a wrong idea of the topic cannot mislead."""
 
     def __init__(self, topic: Topic, relevance: Relevance) -> None:
-        self.relevance = relevance
-        keywords = sorted(topic.keywords, key=lambda word: -topic.keywords[word])
-        alternatives = [part.strip() for part in _ALTERNATIVES.split(topic.description)]
-        phrases = [phrase for phrase in (*alternatives, *keywords) if phrase][:MAX_PHRASES] or [topic.name]
+        self.relevance, self._terms = relevance, Terms(topic)
+        phrases, terms = self._terms.phrases, self._terms.all
         relevance.refine([topic.description, *phrases])
         vectors = relevance.embed([topic.description, *phrases])
         whole = vectors[0] + vectors[1:].mean(axis=0)
         self.directions = np.vstack([unit(whole), unit(whole), vectors[1:]]).T
         self.width = len(whole)
-        self._phrases = [{stem[:PREFIX] for stem in stems(phrase, topic.language)} for phrase in phrases]
-        terms = sorted(set().union(*self._phrases), key=lambda term: (-len(term), term))
-        # A short term would occur inside many words by chance.
-        patterns = [rf"(?<![a-z]){re.escape(term)}" if len(term) < 5 else re.escape(term) for term in terms]
-        self._terms, self._size = re.compile("|".join(patterns) or "(?!)"), min(max(len(terms), 1), ENOUGH_TERMS)
         self._coverage = lru_cache(maxsize=1000)(self._coverage_of)
         words = {stem[:PREFIX]: word for word in tokens(" ".join(phrases)) for stem in stems(word, topic.language)}
         self._term_vectors = relevance.embed([words.get(term, term) for term in terms])
@@ -72,7 +62,7 @@ class Matcher:
         columns = np.empty((len(texts), len(Match._fields)), np.float32)
         columns[:, 0] = self.relevance.similarities(texts)
         columns[:, 1:4] = self.cosines(vectors)
-        columns[:, 4:] = [self._coverage(frozenset(self._terms.findall(text.lower()))) for text in texts]
+        columns[:, 4:] = [self._coverage(self._terms.find(text)) for text in texts]
         columns[columns[:, 0] == 0] = 0  # an excluded word outweighs any match
         return columns, vectors
 
@@ -84,7 +74,7 @@ class Matcher:
 
     def count(self, text: str) -> tuple[float, float, float]:
         """Count the topic's terms in a page's text, and return its three coverages."""
-        found, self._pages = frozenset(self._terms.findall(text.lower())), self._pages + 1
+        found, self._pages = self._terms.find(text), self._pages + 1
         for term, frequency in self.frequencies.items():
             self.frequencies[term] += ((term in found) - frequency) / min(self._pages + 3, RARITY_MEMORY)
         if self._pages % RARITY_PERIOD == 0:
@@ -106,5 +96,5 @@ class Matcher:
         self._coverage.cache_clear()
 
     def _coverage_of(self, found: frozenset[str]) -> tuple[float, float, float]:
-        best = max(len(found & phrase) / max(len(phrase), 1) for phrase in self._phrases)
-        return min(len(found) / self._size, 1), min(sum(map(self._rarities.__getitem__, found)), 1), best
+        rare = min(sum(map(self._rarities.__getitem__, found)), 1)
+        return self._terms.coverage(found), rare, self._terms.phrase_coverage(found)

@@ -1,8 +1,9 @@
 """Trains `weights.json` on the crawls that `python -m tests.benchmarks.corpus crawl FOLDER` makes.
 
-    python models/collective/train.py FOLDER [--review] [--kernel]
+    python models/collective/train.py FOLDER [--review] [--further] [--kernel]
 
 It prints figures for topics that took no part, with `--review` also after answers.
+`--further` tests the weights on the topics of `tests/benchmarks/training_topics.toml` too.
 `--kernel` searches for the Gaussian process's variances again.
 """
 
@@ -10,9 +11,9 @@ import argparse
 import json
 import sys
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from scipy.optimize import minimize
@@ -24,15 +25,20 @@ from focused.core.config import DEFAULTS
 from focused.relevance.build import base_model
 from focused.relevance.collective.features import Block, extremes, relational
 from focused.relevance.collective.process import GaussianProcess
+from focused.relevance.collective.profile import Profile
 from focused.relevance.collective.stacking import Stack, linear, prior_of, stacked
 from focused.relevance.topics.topic import Topic
-from tests.benchmarks.corpus import f1, labelled_crawls
+from focused.strategies.adaptive import Adaptive
+from tests.benchmarks import simulator
+from tests.benchmarks.corpus import f1, labelled_crawls, with_incoming
+from tests.benchmarks.link_model import fold_of, training_tasks
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 FOLDS, PENALTY = 5, 0.008
 RECALL_WEIGHT = 1.5  # of a page on topic: it moves the cut that is best for F1 to a relevance of 0.5
 PART_SIZE, PART_WEIGHT = 80, 0.3  # of the made-up crawls in which all, few or no pages are on topic
 ANSWERS = (10, 20, 40)
+FURTHER_BUDGET, FURTHER_LEAST = 400, 10  # pages of a further crawl, and those on topic that it must find to count
 
 
 @dataclass
@@ -81,10 +87,10 @@ def fit_pages(pairs):
     return fit(features, labels, [np.where(each, RECALL_WEIGHT, 1) / len(each) for each in labels], lowest=0)
 
 
-def fit_blocks(group, pairs):
-    labels, shares = zip(
-        *(([each.group == group], [1 if each.is_real else PART_WEIGHT]) for each, _ in pairs), strict=True
-    )
+def fit_blocks(pairs):
+    """Whether all of a block's pages are on topic."""
+    labels = [[each.group == "all"] for each, _ in pairs]
+    shares = [[1 if each.is_real else PART_WEIGHT] for each, _ in pairs]
     return fit([features for _, features in pairs], labels, shares, lowest=None)
 
 
@@ -128,14 +134,19 @@ def train(samples, kernel, search, reviews):
     features = [relational(each.block, linear(each.block.features, first[each.fold])) for each in samples]
     second = by_fold(fit_pages, samples, features)
     features = [
-        extremes(each.block, linear(own, second[each.fold])) for each, own in zip(samples, features, strict=True)
+        extremes(each.block, first[each.fold], linear(own, second[each.fold]))
+        for each, own in zip(samples, features, strict=True)
     ]
-    stages = {"first": first, "second": second}
-    stages |= {group: by_fold(partial(fit_blocks, group), samples, features) for group in ("all", "none")}
+    stages = {"first": first, "second": second, "all": by_fold(fit_blocks, samples, features)}
     weights = {fold: {name: stage[fold] for name, stage in stages.items()} for fold in first}
     scored = [(each, stacked(each.block, weights[each.fold])) for each in samples]
     if search:  # on two folds, so that the others can judge the result
         kernel = search_kernel(kernel, [pair for pair in scored if pair[0].is_real and pair[0].fold < 2])
+    report(scored, kernel, reviews)
+    return weights[None] | {"kernel": kernel}
+
+
+def report(scored, kernel, reviews):
     figures = defaultdict(list)
     for each, log_odds in scored:
         kept = [each.block.base >= 0.5, log_odds >= 0]
@@ -146,11 +157,24 @@ def train(samples, kernel, search, reviews):
         if each.is_real and reviews:
             scores = [*review(each, log_odds, kernel), review(each, log_odds, kernel, slips=0.05)[-1]]
             figures[f"{each.group}: F1 after {ANSWERS} answers, and with slips"].append(scores)
-            if each.fold >= 2:
-                figures[f"{each.group}: the same, on topics that did not choose the kernel"].append(scores)
     for name, rows in sorted(figures.items()):
         print(f"  {name:75}", np.mean(rows, axis=0).round(3), flush=True)
-    return weights[None] | {"kernel": kernel}
+
+
+def further_crawls():
+    """Simulated crawls on the link model's training topics, from seeds on topic and from far away in turn."""
+    simulator.remember_vectors()
+    starts = defaultdict(list)
+    for task in training_tasks(Random(7)):
+        if task.group in ("near", "far") and fold_of(task.topic) is None:
+            starts[task.topic].append(task)
+    for task in (tasks[number % 2] for number, tasks in enumerate(starts.values())):
+        context = simulator.context_of(task)
+        context = replace(context, budget=min(context.budget, FURTHER_BUDGET))
+        (crawl := simulator.Crawl(context, [Adaptive(context)], task.web)).run(task.seeds)
+        profiles = [Profile.of(crawl.documents[url], "", 0.5) for url in crawl.served]
+        if (labels := np.array([url in task.relevant for url in crawl.served])).sum() >= FURTHER_LEAST:
+            yield task, with_incoming(profiles), labels
 
 
 if __name__ == "__main__":
@@ -158,9 +182,15 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--kernel", action="store_true")
     parser.add_argument("--review", action="store_true")
+    parser.add_argument("--further", action="store_true")
     options = parser.parse_args()
     weights, crawls = json.loads(WEIGHTS.read_text()), list(labelled_crawls(options.folder))
+    further = list(further_crawls()) if options.further else []
     for kind in ("semantic", "lexical"):
         print(kind)
         weights[kind] = train(list(samples_of(crawls, kind)), weights[kind]["kernel"], options.kernel, options.review)
+        if further:
+            print(f"{kind}, on {len(further)} further topics")
+            scored = [(each, stacked(each.block, weights[kind])) for each in samples_of(further, kind)]
+            report(scored, weights[kind]["kernel"], options.review)
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")

@@ -63,11 +63,15 @@ def labels_of(task, urls):
 def labelled_crawls(folder):
     for task, path in crawls_in(folder):
         with reading(path) as (pages, db):
-            profiles = list(Profiles(pages, db, pages.all))
-        anchors = incoming_anchors(profiles, set(pages.by_key))
-        for profile in profiles:
-            profile.incoming = anchors.get(key_of(profile.url), "")
+            profiles = with_incoming(list(Profiles(pages, db, pages.all)))
         yield task, profiles, labels_of(task, [profile.url for profile in profiles])
+
+
+def with_incoming(profiles):
+    anchors = incoming_anchors(profiles, {key_of(profile.url) for profile in profiles})
+    for profile in profiles:
+        profile.incoming = anchors.get(key_of(profile.url), "")
+    return profiles
 
 
 def corpus_of(task, path):

@@ -106,7 +106,7 @@ def test_excluded_phrases_rule_out_pages_and_links(build):
     model = build(exclude=["bird flu"])
     judgement = model.judge(page(f"{prose('birds', 500)} A case of Bird Flu. {prose('birds', 500)}"))
     assert (judgement.relevance, judgement.keep) == (0, False)
-    assert model.judge(page(f"{prose()} The flu of a bird.")).keep
+    assert model.judge(page(f"The flu of a bird. {prose()}")).keep
     assert [value > 0 for value in model.similarities(["birds' flu", "birds"])] == [False, True]
 
 

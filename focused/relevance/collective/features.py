@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 from urllib.parse import unquote
@@ -18,12 +18,15 @@ from focused.relevance.collective.profile import Profile
 from focused.relevance.scoring.calibrator import CENTROID
 from focused.relevance.scoring.lexical import HASHED
 from focused.relevance.scoring.model import Model
+from focused.relevance.scoring.terms import Terms
 
 NEIGHBOURS = 10
 OPENING = 300  # characters
 MAX_HOST_MATCH = 0.4  # a host that is named after the topic has pages off topic too
 MAX_TERMS = 120  # the heaviest of a page's text, which bounds memory
 
+# The other features match a page with the user's words, whatever pages stand beside it.
+_NO_MATCH = ("base", "words: centroid", "meaning: centroid", "words: host", "few links", "not an index")
 _SITE_NAME = re.compile(r" [-–—|·:] .*")
 _NOT_LETTERS = re.compile(r"[\W_\d]+|\.html?$")
 _NUMBER = re.compile(r"\d+")
@@ -49,6 +52,8 @@ def describe(model: Model, profiles: Sequence[Profile], semantic: bool) -> Block
     }
     hosts = [_NOT_LETTERS.sub(" ", each.url.split("/")[2].rpartition(".")[0]) for each in profiles]
     text, names = _sparse([page.vectors[-1] for page in pages]), [f"{p.page.title} {p.incoming}" for p in profiles]
+    terms = Terms(model.topic)
+    folders = [terms.find(_path_words(each.url.partition("?")[0].rpartition("/")[0] + "/")) for each in profiles]
     links = np.log1p([each.main_links for each in profiles], dtype=np.float32)
     features: Features = {
         "base": np.array([page.measure for page in pages], np.float32),
@@ -56,6 +61,8 @@ def describe(model: Model, profiles: Sequence[Profile], semantic: bool) -> Block
         "words: page": text @ model.words.topic(),
         **{f"words: {name}": model.words.coverage(texts) for name, texts in parts.items()},
         "words: host": np.minimum(model.words.coverage(hosts), MAX_HOST_MATCH),
+        "terms: folders": np.array(list(map(terms.coverage, folders)), np.float32),
+        "phrase: folders": np.array(list(map(terms.phrase_coverage, folders)), np.float32),
         "few links": np.median(links) - links,
         "not an index": -np.array([each.link_density + each.is_index for each in profiles], np.float32),
     }
@@ -91,11 +98,17 @@ def relational(block: Block, log_odds: Vectors) -> Features:
     return features
 
 
-def extremes(block: Block, log_odds: Vectors) -> Features:
-    """One value each, for the whole block: how good its poor pages are, and how good its best."""
+def extremes(block: Block, weights: Mapping[str, float], log_odds: Vectors) -> Features:
+    """One value each, for the whole block: how good its poor pages are, and how good its best.
+
+    `weights` are the first stage's, and `log_odds` the second's.
+    """
+    match = np.sum([weights[name] * values for name, values in block.features.items() if name not in _NO_MATCH], axis=0)
+    levels = {"base": block.base, "match": match}
     own = {name: values for name, values in block.features.items() if name.endswith(": page")}
-    found = {f"poor {name}": np.quantile(values, [0.15]) for name, values in {**own, "base": block.base}.items()}
-    return found | {"good base": np.quantile(block.base, [0.9]), "best": np.quantile(log_odds, [0.97])}
+    poor = {f"poor {name}": np.quantile(values, [0.15]) for name, values in (own | levels).items()}
+    good = {f"good {name}": np.quantile(values, [0.9]) for name, values in levels.items()}
+    return poor | good | {"best": np.quantile(log_odds, [0.97])}
 
 
 def _neighbours_mean(cosines: Vectors, scores: Vectors) -> Vectors:

@@ -27,7 +27,8 @@ from focused.relevance.scoring.passages import Passages
 BLOCK = 800  # pages, at most
 TRAINED_SHARE = 0.8  # of the log-odds; the rest is the crawl's own model's, which holds on sites unlike any in training
 FEW_PAGES = (15, 60)  # between these sizes of a block, that share grows from nothing
-MAX_SHIFT = 5.0  # log-odds
+MAX_RISE = 8.0  # log-odds, of a block that is surely all on topic
+MAX_FALL = 5.0  # log-odds under its score alone, of a page among a few
 SUREST = 1e-3  # no prior probability is nearer to 0 or 1
 
 
@@ -73,7 +74,7 @@ class Stack:
         if len(profiles) < FEW_PAGES[1]:  # a few pages, all on topic, would be graded against each other
             blank = self._blank()
             alone = _log_odds(np.array([blank.relevance_of(each.page) for each in profiles], np.float32))
-            log_odds = np.maximum(log_odds, alone - np.float32(np.interp(len(profiles), FEW_PAGES, (0, MAX_SHIFT))))
+            log_odds = np.maximum(log_odds, alone - np.float32(np.interp(len(profiles), FEW_PAGES, (0, MAX_FALL))))
         languages = [each.language or model.language or "en" for each in profiles]
         if model.multilingual:  # the words of another language say nothing
             log_odds = np.where(np.array(languages) == (model.language or "en"), log_odds, _log_odds(block.base))
@@ -87,9 +88,8 @@ class Stack:
 def stacked(block: Block, weights: Mapping[str, Any]) -> Vectors:
     first = linear(block.features, weights["first"])
     second = linear(relational(block, first), weights["second"])
-    # Those scores are relative, so all of them move where the block looks wholly on topic, or wholly off it.
-    all_on, none_on = (expit(linear(extremes(block, second), weights[name])) for name in ("all", "none"))
-    second += MAX_SHIFT * (all_on**2 - none_on**2)
+    # Those scores are relative, so all of them rise where the block looks wholly on topic.
+    second += MAX_RISE * expit(linear(extremes(block, weights["first"], second), weights["all"])) ** 2
     share = np.interp(len(first), FEW_PAGES, (0, TRAINED_SHARE))
     blended: Vectors = np.clip(share * second + (1 - share) * _log_odds(block.base), logit(SUREST), -logit(SUREST))
     return blended.astype(np.float32)

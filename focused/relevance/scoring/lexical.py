@@ -1,6 +1,5 @@
 """The lexical space: stems and the topic's phrases, weighted much as BM25 weights them. It needs no download."""
 
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from focused.core.words import Chunks, stems
 from focused.relevance.base import Vectors, term_idf, unit
 from focused.relevance.scoring.passages import Passages
+from focused.relevance.scoring.terms import ALTERNATIVES
 from focused.relevance.topics.topic import Topic
 
 HASHED = 1 << 14  # dimensions that all words share but the topic's own
@@ -32,7 +32,6 @@ ENOUGH_TERMS = 3  # a page need not hold every term of a topic: its heaviest few
 PART_OF_PHRASE = 0.2  # the weight of a phrase's words alone
 FEEDBACK_POWER = 0.5  # flattens the learnt weights, so that the lesser words count for a link too
 LENGTH_POWER = 0.75  # how much a short text's other words dilute those that match
-_ALTERNATIVES = re.compile(r"(?i)[,;&/]|\b(?:and|or)\b")
 
 _Terms = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]
 
@@ -53,7 +52,7 @@ class LexicalSpace:
         usual = median(topic.keywords.values() or [1.0])
         own = dict.fromkeys(stems(topic.description, language), usual) | self._weights(topic.keywords)
         self.size = len(own)  # of the topic, in terms
-        options = _ALTERNATIVES.split(topic.description)  # several terms narrow a topic, unless they are alternatives
+        options = ALTERNATIVES.split(topic.description)  # several terms narrow a topic, unless they are alternatives
         self.specificity = min(max(len(list(stems(option, language))) for option in options), MAX_SPECIFICITY)
         # Few pages hold every one of several terms, and a single mention of a single term says little.
         self.baseline = 0.0
