@@ -166,6 +166,53 @@ def test_questions_are_headings_and_closed_panels_are_text():
     ]
 
 
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('10<span style="font-size:8pt; vertical-align: super">3</span>', "10³"),
+        ("10<span class=superscript>6</span> or 101<span class=subscript>2</span>", "10⁶ or 101₂"),
+        ("4<span role=tooltip>7 in 2019</span><span class=tooltiptext>8</span>", "4"),
+        ('<span class="d-none d-md-inline">1,200</span><span class="d-md-none">1.2k</span>', "1,200"),
+        ('<span class="lg:hidden">1.2k</span><span class="visible-xs visible-lg">1,200</span>', "1,200"),
+    ],
+)
+def test_styles_and_classes_leave_the_figures_that_a_wide_screen_shows(markup, text):
+    assert text_of(f"<p>The divers counted {markup} fish.</p>") == f"The divers counted {text} fish."
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div role=table><div role=rowgroup><div role=row><span role=columnheader>Reef</span>"
+        "<span role=columnheader>Alive</span></div></div><div role=row><div role=cell>12</div><div role=cell>Yes</div>"
+        "</div><div role=row><span role=rowheader>34</span><span role=cell>No</span></div></div>",
+        "<table><thead><tr><th>Reef<th>Alive<tfoot><tr><td>34<td>No<tbody><tr><td>12<td>Yes</table>",
+        "<table><tr><th>Reef<th>Alive<tr><td><b class=tablesaw-cell-label>Reef</b>12<td><img src=tick.png alt=Yes>"
+        "<tr><td>34<td><svg></svg><span class=sr-only>No</span></table>",
+    ],
+    ids=["roles", "footer first", "icons and labels for phones"],
+)
+def test_a_table_is_read_as_it_is_shown(markup):
+    (table,) = inset(markup)
+    assert (grid(table), table.header_rows) == ([["Reef", "Alive"], ["12", "Yes"], ["34", "No"]], 1)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<a data-toggle=collapse href="#one">Do corals eat?</a><div id=one class=collapse><p>{}</p></div>',
+        '<h2>Do corals eat?</h2><div x-show=open style="display: none"><p>{}</p></div>',
+        '<h2>Do corals eat?</h2><aside class="admonition note"><p>{}</p></aside>',
+    ],
+)
+def test_folded_answers_and_notes_within_a_text_are_read(markup):
+    answer = "They catch plankton at night, with their tentacles."
+    assert [(type(block), block.text) for block in inset(markup.format(answer))] == [
+        (Heading, "Do corals eat?"),
+        (Paragraph, answer),
+    ]
+
+
 def test_hidden_links_are_followed_but_are_not_content():
     (link,) = reading(f"<p>{PROSE}<span hidden><a href=/more>More</a></span>").links
     assert (link.anchor, link.in_main) == ("More", False)

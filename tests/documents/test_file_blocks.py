@@ -43,6 +43,12 @@ def test_docx_text_is_what_its_reader_sees():
     assert (first.text, [item[0].text for item in second.items]) == ("10⁶ fell by 12", ["One", "Two"])
 
 
+def test_the_figures_of_a_docx_equation_do_not_run_together():
+    ten, six, one, two = (f"<r><t>{figure}</t></r>" for figure in (10, 6, "+1", 2))
+    equation = f"<sSup><e>{ten}</e><sup>{six}</sup></sSup><f><num>{one}</num><den>{two}</den></f>"
+    assert reading(files.docx(f"<w:p><oMath>{equation}</oMath></w:p>")).text == "10⁶+1/2"
+
+
 def test_a_sheet_is_parted_into_title_tables_and_notes():
     rows = [["Deposit rates"], [], ["Product", "Rate"], [None, "6 months", "1 year"], ["Fixed", 8, 8.5], []]
     rows += [["Branch", "Code"], ["Marsh", 420], [], ["Rates may change."]]

@@ -69,6 +69,8 @@ class _Part:
             if _is_on(run, "vanish") or _is_on(run, "strike") or _is_on(run, "dstrike"):
                 continue
             text = {"t": piece.text or "", "noBreakHyphen": "-"}.get(name_of(piece), " ")
+            if name_of(part := run.getparent()) == "den" and run is part.find("{*}r"):  # of a fraction in an equation
+                text = f"/{text}"
             target = self.targets.get(attribute(next(piece.iterancestors("{*}hyperlink"), None), "id"))
             line.add(text, target, _is_raised(run))
         for target in _FIELD_LINK.findall("".join(field.text or "" for field in paragraph.iter("{*}instrText"))):
@@ -110,6 +112,8 @@ def _property(element: Element, path: str) -> str:
 
 
 def _is_raised(run: Element) -> bool:
+    if name_of(run.getparent()) == "sup":  # in an equation
+        return True
     return _property(run, "rPr/{*}vertAlign") == "superscript" or _count(_property(run, "rPr/{*}position"), 0) > 3
 
 

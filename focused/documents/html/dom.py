@@ -1,4 +1,4 @@
-"""Parses a page and puts streamed sections and shadow trees where a browser would show them."""
+"""Parses a page and puts streamed sections, shadow trees and tables' footers where a browser would show them."""
 
 import re
 
@@ -18,6 +18,9 @@ def parse(markup: str) -> LexborHTMLParser:
     if tree.tags("template"):
         _place_streamed_sections(tree, markup)
         _attach_shadow_trees(tree)
+    for foot in tree.tags("tfoot"):  # HTML 4 had it before the body
+        if foot.parent is not None and foot.next is not None and (last := foot.parent.last_child) is not None:
+            last.insert_after(foot, move=True)
     return tree
 
 

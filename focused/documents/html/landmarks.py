@@ -14,6 +14,7 @@ LANDMARK_NAME = re.compile(
     r"|cookie|consent|share|related|comment|newsletter|subscri"
 )
 NOTICE_NAME = re.compile(r"(?i)footer|cookie-?(?:banner|notice|bar|law)|consent|modal")
+_NOTE_NAME = re.compile(r"(?i)note\b|\btip\b|warning|caution|danger|admonition|callout")  # an aside within the text
 
 
 def outside_landmarks(layout: Layout, kept: list[bool], names: re.Pattern[str]) -> list[bool]:
@@ -26,6 +27,8 @@ def outside_landmarks(layout: Layout, kept: list[bool], names: re.Pattern[str]) 
         classes = (attributes := box.attributes).get("class")
         if before[box.start] < before[box.end]:
             proven.add(classes or "")
+        elif box.tag == "aside" and _NOTE_NAME.search(f"{classes} {attributes.get('role')}"):
+            continue
         elif box.tag in LANDMARKS or (
             attributes
             and classes not in proven

@@ -7,11 +7,14 @@ from focused.documents.html.inline import Run, joined_spans, visible
 from focused.documents.html.layout import HEADINGS, PREFORMATTED, Box, Layout, Segment
 from focused.documents.html.looks import is_styling
 from focused.documents.html.tables import Attributes, Grid
+from focused.documents.text import squeeze
 
 _SEPARATE_ROWS = 100  # of a table; later rows without links join the segment before them, to save memory
 _MAX_SEGMENTS = 50  # in a cell of a table that is known to hold data
 _MAX_SEGMENTS_UNKNOWN = 4  # in a cell of any other table
 _MAX_TEXT_UNKNOWN = 500
+_MAX_LABEL = 20  # characters; a longer one describes a picture
+_LABELLED = "img[alt], [aria-label], svg > title, .sr-only, .visually-hidden"
 
 
 class Rows:
@@ -62,6 +65,9 @@ class Rows:
             run.anchors += segment.run.anchors
             run.linked += segment.run.linked
         joined = [(_cell_of(cell, segments[cell.start : cell.end]), cell.attributes) for cell in cells]
+        if self._grids[-1].has_headers:
+            for (cell, _), box in zip(joined, cells, strict=True):
+                cell.text = cell.text or _label_of_icon(box)
         del segments[row.start :], boxes[first_box:]
         self._add(row, joined, run)
 
@@ -104,6 +110,14 @@ def _may_be_hidden(attributes: Attributes) -> bool:
         or "none" in (attributes.get("style") or "").lower()
         or is_styling(attributes.get("class"))
     )
+
+
+def _label_of_icon(cell: Box) -> str:
+    """A tick or a cross is the value of its cell, and says so in words for those who cannot see it."""
+    if cell.node is None or cell.node.css_first("a, button, input") or not (icon := cell.node.css_first(_LABELLED)):
+        return ""
+    label = squeeze(icon.attributes.get("alt") or icon.attributes.get("aria-label") or icon.text())
+    return label if len(label) <= _MAX_LABEL else ""
 
 
 def _fits_in_cell(segments: list[Segment], is_known: bool) -> bool:

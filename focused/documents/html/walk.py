@@ -33,6 +33,11 @@ _NOTED_AND_READ = ("audio", "object", "time", "video")
 _EMBEDDED = ("area", "embed", "frame", "iframe")
 _STRIKING = ("del", "s", "strike")
 _TABLE_PARTS = ("table", "tbody", "td", "th", "thead", "tr")
+# For tables that are made of <div>s.
+_TAGS_BY_ROLE = {
+    "table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr",
+    "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th",
+}  # fmt: skip
 _LINKS = "a[href], area[href], iframe[src], embed[src]"
 _NOT_MENU = "h1, main, article, pre, table, p ~ p"  # a menu that was never closed holds the page
 _PERMALINK = "¶#§🔗\u200b\uf0c1"  # the marks that link a heading to its own address
@@ -89,9 +94,12 @@ class _Walk:
                         pieces.append(text)
                     follows_element = False
                 elif tag != "-comment":
-                    attributes, opener = node.attributes, _OPENERS.get(tag)
+                    attributes = node.attributes
+                    if (role := attributes.get("role")) and tag in ("div", "span"):
+                        tag = _TAGS_BY_ROLE.get(role, tag)
+                    opener = _OPENERS.get(tag)
                     if attributes and (
-                        is_styling(attributes.get("class")) or "style" in attributes or "hidden" in attributes
+                        role or is_styling(attributes.get("class")) or "style" in attributes or "hidden" in attributes
                     ):
                         opener = _STYLED.get(looks.of(node, attributes), opener)
                     close = opener(self, node, tag, attributes) if opener else _nothing
@@ -194,6 +202,8 @@ class _Walk:
         run, target = self.run, attributes["href"] or ""
         if self.box.tag in HEADINGS and target.startswith("#"):  # it leads to the heading itself, or to the contents
             return None if node.text().strip() in _PERMALINK or "headerlink" in str(attributes) else _nothing
+        if target.startswith("#") and _opens_panel(attributes):
+            return self.open_box(node, "button", attributes)
         if (before := node.prev) is not None and before.tag == "a":  # style sheets set such links apart
             run.pieces.append(" ")
         anchor, child = Anchor(attributes, ""), node.first_child
@@ -344,6 +354,12 @@ class _Walk:
         self.close_box()
 
 
+def _opens_panel(link: Attributes) -> bool:
+    """Such a link is the question of an accordion, as a button would be."""
+    names = f"{link.get('class')} {link.get('data-toggle')} {link.get('data-bs-toggle')}"
+    return _TOGGLE.search(names) is not None
+
+
 def _text_of_link(link: LexborNode) -> str:
     """Its words, also those for screen readers, or else its picture's."""
     if (text := " ".join(link.text(separator=" ").split())) or link.first_child is None:
@@ -385,4 +401,6 @@ _STYLED: dict[Look | None, _Opener] = {
     Look.HIDDEN: _Walk.open_hidden,
     Look.STRUCK: _Walk.open_struck,
     Look.FORMULA: _Walk.open_formula,
+    Look.RAISED: lambda walk, node, _, attributes: walk.open_shifted(node, "sup", attributes),
+    Look.LOWERED: lambda walk, node, _, attributes: walk.open_shifted(node, "sub", attributes),
 }
