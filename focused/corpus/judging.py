@@ -29,6 +29,7 @@ from focused.storage.marks import Mark
 
 EXAMPLE = "http://0/{}"  # the URL of one of the topic's examples, which teach as marks do
 LEAST = 1e-4  # a relevance of 0 is kept for excluded words and marks
+FEW_BLOCKS = 5  # so many are judged sooner than workers could start on them
 INDEX_DENSITY = 0.6  # a page with this share of its text in links is an index, whatever its reader made of it
 INDEX_SHARE = 0.1  # of the way from the threshold to its score, at which an index of links ranks
 
@@ -67,7 +68,8 @@ class Judging:
         language = pages.job.languages[0] if pages.job.languages else None
         stack = Stack(model or base_model(pages.topic, pages.config, language), examples)
         blocks, count = self._blocks(profiles, list(carried.values())), math.ceil(len(self.keys) / BLOCK)
-        priors = map(stack, blocks) if model else parallel_map(stack, blocks, total=count, label="Judging block")
+        stays_here = model or count <= FEW_BLOCKS
+        priors = map(stack, blocks) if stays_here else parallel_map(stack, blocks, total=count, label="Judging block")
         if teachable:
             self.process = GaussianProcess(_joined(priors, len(self.keys)))
             self.teach(pages.marks)

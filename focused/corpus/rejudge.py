@@ -59,12 +59,12 @@ def rejudge(
 ) -> Change:
     """The settings that `config` was given replace the crawl's own. Marks hold for one topic, unless `keep_marks`."""
     with opened(folder := Path(folder)) as (store, frontier):
-        before = Pages.read(folder, store.db, config)
+        pages = Pages.read(folder, store.db, config)
         if not any(folder.glob("crawl-*.warc.gz")):
             logger.warning("%s has no archive, so its pages are judged by the passages that the crawl noted", folder)
         if not preview:
             take_snapshot(store)
-        is_new_topic = topic is not None and _change_topic(store, before, topic, keep_marks)
+        is_new_topic = topic is not None and _change_topic(store, pages, topic, keep_marks)
         if is_new_topic and "FOCUSED_CLASSIFIER" not in config.given:
             config |= {"FOCUSED_CLASSIFIER": ""}  # it was trained for the old topic
         pages, writer = Pages.read(folder, store.db, config), CorpusWriter(store)

@@ -7,6 +7,7 @@ import termios
 
 import pytest
 
+from focused.core.config import DEFAULTS
 from focused.core.errors import Mistake
 from focused.core.urls import key_of
 from focused.corpus import judging
@@ -15,12 +16,14 @@ from focused.corpus.clusters import find_clusters
 from focused.corpus.marking import mark
 from focused.corpus.pages import reading
 from focused.corpus.review import Review
+from focused.documents import parallel
 from focused.relevance.build import base_model
 from focused.reports.card import data_card
 from focused.reports.status import read_status
 from focused.reports.why import explain
 from focused.storage.marks import MODEL, read_marks
 from focused.storage.reader import CrawlFolder
+from tests.support.encoder import encoder
 from tests.support.mercury import answer, sense_of, site, urls
 from tests.support.needs import ROOT
 from tests.support.web import A, page, slowly, wait_until
@@ -167,6 +170,19 @@ def test_mercury_splits_into_its_senses(crawled):
     for cluster in clusters:
         assert "mercury" not in cluster.words
         assert f">{cluster.words[0]}<" in report
+
+
+@pytest.mark.parametrize("relevance", ["lexical", "semantic"])
+def test_workers_judge_blocks_as_this_process_does(crawled, monkeypatch, relevance):
+    assert relevance == "lexical" or encoder()
+    monkeypatch.setattr(judging, "BLOCK", 20)
+    monkeypatch.setattr(judging, "FEW_BLOCKS", 0)
+    monkeypatch.setattr(parallel, "_SERIAL_SECONDS", 0)
+    with reading(crawled.out, DEFAULTS | {"FOCUSED_RELEVANCE": relevance}) as (pages, db):
+        model = base_model(pages.topic, pages.config, None)
+        assert model.name == relevance
+        here, there = (judging.Judging(pages, db, each).scores() for each in (model, None))
+    assert there == pytest.approx(here, abs=1e-4)
 
 
 def test_blocks_corrected_in_turn_score_as_all_at_once(crawled, monkeypatch):

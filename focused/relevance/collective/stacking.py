@@ -18,7 +18,6 @@ from scipy.special import expit, logit
 
 from focused.core.resources import bundled
 from focused.relevance.base import Vectors
-from focused.relevance.build import base_model
 from focused.relevance.collective.features import Block, Features, describe, extremes, relational
 from focused.relevance.collective.profile import Profile
 from focused.relevance.scoring.model import Model
@@ -47,9 +46,9 @@ class Stack:
     examples: Sequence[tuple[Passages, bool]] = ()  # the topic's, for and against
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker process loads the encoder for itself, once."""
+        """A worker process builds a model of its own, once."""
         model = self.model
-        parts = (model.topic, model.config | {"FOCUSED_RELEVANCE": model.name}, model.language, self.examples)
+        parts = (model.topic, model.config, model.language, model.encoder, self.examples)
         return _rebuilt, (pickle.dumps(parts),)
 
     @property
@@ -116,8 +115,8 @@ def _log_odds(probabilities: Vectors) -> Vectors:
 
 @lru_cache(1)
 def _rebuilt(parts: bytes) -> Stack:
-    topic, config, language, examples = pickle.loads(parts)
-    return Stack(base_model(topic, config, language), examples)
+    *arguments, examples = pickle.loads(parts)
+    return Stack(Model(*arguments), examples)
 
 
 @cache

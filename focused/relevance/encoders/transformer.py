@@ -27,7 +27,8 @@ class Transformer:
         found = [path for name in MODEL_FILES for place in (folder, folder / "onnx") for path in place.glob(name)]
         if not found or not (folder / "tokenizer.json").is_file():
             raise Failure(f"{folder} holds no encoder: it needs tokenizer.json and an .onnx file")
-        self.path = found[0]
+        self.folder, self.path = folder, found[0]
+        self._latest: tuple[list[str], Vectors] | None = None
         tokenizers.set_max_threads(1)
         try:
             tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -37,8 +38,14 @@ class Transformer:
             raise Failure(f"{folder / 'tokenizer.json'} is damaged: {error}") from None
         self.multilingual = self.tokenizer.get_vocab_size() > MULTILINGUAL_VOCABULARY
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy in a worker process knows the topic's vectors, and so need not load the network."""
+        return type(self), (self.folder,), {"_latest": self._latest}
+
     def encode(self, texts: Sequence[str]) -> Vectors:
-        return unit(self.pool(self.tokenize(texts)))
+        if not (latest := self._latest) or latest[0] != texts:
+            latest = self._latest = list(texts), unit(self.pool(self.tokenize(texts)))
+        return latest[1].copy()
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return [self.tokenizer.encode(text[: 20 * MAX_TOKENS].encode(errors="ignore").decode()).ids for text in texts]
