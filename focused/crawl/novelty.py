@@ -27,12 +27,14 @@ class Memory:
     def __init__(self, pages: int) -> None:
         self.pages, self._page = pages, 0
         self._said: dict[int, int] = {}  # each with the number of the page that last said it
-        self._figures: list[str] = []
+        self._figures: list[str] = []  # of the last page
+        self._sentences: list[list[str]] = []  # likewise, less their figures
 
     def has_news(self, url: str, text: str, is_series: bool) -> bool:
         """Dates and the numbers in the page's own URL are no news: an endless calendar has those.
 
-        In a series, such as a page a day, any figure that differs from the last page's is news.
+        In a series, such as a page a day, any figure that differs from the last page's is news, if the sentences
+        are the same. Old sentences in another order are only a list that is sorted anew.
         """
         lines = text.split("\n")
         said = set(map(hash, lines[:LINES_PER_PAGE]))
@@ -46,10 +48,14 @@ class Memory:
         for line in map(_without_noise, unseen):
             words = _WORD.findall(line)
             content.update([" ".join(words)] if len(words) >= SENTENCE else words)
-        figures = self._figures_in(_without_noise(text) if len(text) < 2 * PLENTY else "", unseen, echoes)
+        whole = _without_noise(text) if len(text) < 2 * PLENTY else ""
+        figures = self._figures_in(whole, unseen, echoes)
         hashes = {hash((each,)) for each in (*content, *figures)}
-        news = bool(self._unseen(hashes)) or (is_series and bool(figures) and figures != self._figures)
-        self._figures = figures
+        wordings = map(_WORD.findall, whole.split("\n"))
+        sentences = [words for words in wordings if len(words) >= SENTENCE]
+        is_next = is_series and sentences == self._sentences
+        news = bool(self._unseen(hashes)) or (is_next and bool(figures) and figures != self._figures)
+        self._figures, self._sentences = figures, sentences
         self._remember(said | hashes)
         return news
 

@@ -1,5 +1,6 @@
 """Walls that no single reply gives away: one short notice that a site shows at many addresses, in any language."""
 
+import re
 from collections.abc import Iterable
 from hashlib import blake2b
 
@@ -14,11 +15,18 @@ SURE_NOTICE = 300  # a longer text may be a real page with many addresses, so on
 MANY_PATHS = 5
 MOST_KNOWN = 1000
 
+_TIME_OR_REFERENCE = re.compile(r"\d\d?:\d\d(?::\d\d)?|\b(?=[A-Za-z]*\d)[0-9A-Za-z]{6,}\b")
 
-def notice_of(document: Document) -> str:
-    """A hash of the host and the text, which some notices give with the time and the path that was asked for."""
+
+def notice_of(document: Document, loosely: bool = False) -> str:
+    """A hash of the host and the text, which some notices give with the time and the path that was asked for.
+
+    `loosely` passes over every clock time and reference number, though those may be all that tells real pages apart.
+    """
     path = "/" + document.url.split("/", 3)[3]
     text = without_ids(without_stamps(document.text.replace(path, "") if len(path) > 1 else document.text))
+    if loosely and len(text) <= SURE_NOTICE:
+        text = _TIME_OR_REFERENCE.sub("", text)
     return blake2b(f"{host_of(document.url)} {text}".encode(errors="replace"), digest_size=8).hexdigest()
 
 

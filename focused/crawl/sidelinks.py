@@ -61,7 +61,9 @@ class Listings:
         if not host or host.is_listed:
             return
         if is_promising:
-            host.kept, host.found = host.kept + (fetch.line is not None), _listings_of(fetch)
+            host.kept += fetch.line is not None
+            if not host.found or (fetch.document and fetch.document.feeds):  # Often only the front page names a feed.
+                host.found = _listings_of(fetch)
         if host.kept >= PROOF or not any(link.score >= 0 for link in self.intake.frontier.best(1, name)):
             self.intake.add(self._limited(host, host.found))
             host.found, host.is_listed = [], True

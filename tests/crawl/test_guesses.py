@@ -75,6 +75,20 @@ def test_filters_that_combine_are_left_in_the_query_and_in_the_path(web, crawl):
     assert max(asked(web, f"{A}/birds"), asked(web, f"{B}/birds")) < 150
 
 
+def test_old_sentences_in_a_new_order_are_no_news_but_a_figure_that_moves_in_one_is(web, crawl):
+    items = [f"{prose(sentences=2)} They number {70 + n}." for n in range(10)]
+
+    def answer(url):
+        number = int(url.rpartition("/")[2])
+        if url.startswith(A):
+            return page(f"/{number + 1001}", text="<p>".join(random.Random(url).sample(items, 6)))
+        return page(*[f"/{number + 1}"] * (number < 190), text=items[0].replace("70", "357"[number % 3]))
+
+    web.otherwise = answer
+    crawl(seeds=f"{A}/1000,{B}/100", max_pages=300)
+    assert (asked(web, A) < 100, asked(web, B)) == (True, 91)
+
+
 def test_a_near_duplicate_is_confirmed_by_its_title_names_and_figures(web, crawl):
     method = prose(sentences=150, seed=1)
 
@@ -138,6 +152,19 @@ def test_a_recrawl_holds_good_versions_through_maintenance_and_takes_real_change
     web.pages |= {url: answer for url, answer in good.items() if url != f"{A}/b"}
     after = recrawl(crawl, "FOCUSED_RECRAWL_ALL=1")
     assert (changes(after), texts(after)) == ({}, texts(during))
+
+
+def test_a_notice_may_give_the_time_and_a_reference_but_a_timetable_may_change(web, crawl):
+    def sites(notice, hour):
+        pages = {f"{A}/{n}": notice(n) for n in range(12)}
+        return pages | {f"{B}/{n}": page(text=f"The walk to see birds leaves at {hour}:{10 + n}.") for n in range(12)}
+
+    web.pages = sites(lambda n: page(), 9)
+    before = texts(crawl(seeds=",".join(web.pages)))
+    web.pages = sites(lambda n: page(text=f"Gleich wieder da. Es ist 12:{10 + n}, Vorgang K{n:07}."), 8)
+    during = recrawl(crawl)
+    assert list(changes(during).values()) == ["changed"] * 12
+    assert texts(during) == {url: text.replace("at 9:", "at 8:") for url, text in before.items()}
 
 
 def test_duplicates_get_their_turn_when_the_kept_page_changes_goes_or_is_purged(web, crawl):

@@ -77,7 +77,7 @@ def test_sitemaps_and_feeds_of_a_host_that_proves_on_topic(web, crawl):
         f"{B}/robots.txt": plain(f"Sitemap: {B}/map.xml"),
         f"{B}/": page(subject="taxes"),
     }
-    web.otherwise = lambda url: page(head=feed)
+    web.otherwise = lambda url: page()
     result = crawl("FOCUSED_SITEMAPS=True")
     assert result.kept == [f"{A}/", f"{A}/a", f"{A}/b", f"{A}/hidden-birds", f"{A}/news"]
     assert not {f"{B}/map.xml", f"{A}/sitemap.xml"} & set(web.asked)

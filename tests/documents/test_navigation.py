@@ -21,6 +21,16 @@ from tests.support.reading import PROSE, reading, urls
             "<select name=size onchange=price()><option value=1/2><option value=12.5><option value=Europe/Oslo>",
             [],
         ),
+        ("<iframe src=about:blank data-src=/lazy></iframe><turbo-frame src=/part></turbo-frame>", ["/lazy", "/part"]),
+        (
+            "<iframe src=/js/viewer.html?file=..%2FRate%20card.pdf></iframe>",
+            ["/js/viewer.html?file=..%2FRate%20card.pdf", "/Rate%20card.pdf"],
+        ),
+        (
+            "<a href='/gview?embedded=true&url=http://example.org/a.docx'>A</a>",
+            ["/gview?embedded=true&url=http://example.org/a.docx", "/a.docx"],
+        ),
+        ("<button hx-get=/more>More</button><button hx-get=/drop hx-confirm=Sure?>Drop</button>", ["/more"]),
         ("<form><select name=folder><option value=/home>Home</select></form>", []),
         ("""<b onclick="location = '/item?id=' + id">A</b><b onclick="location = `/item/${id}`">B</b>""", []),
         ("""<b onclick="track('/event/click'); xhr.open('GET', '/data'); geolocation = '/x'">A</b>""", []),

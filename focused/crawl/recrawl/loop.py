@@ -5,6 +5,7 @@ import re
 import sqlite3
 from dataclasses import replace
 
+from focused.core.document import Document
 from focused.core.endings import Ending
 from focused.core.frontier import Outcome
 from focused.core.reasons import Reason, Refused
@@ -55,7 +56,7 @@ class Recrawl(Crawl):
         row = self.ledger.row(fetch.entry.url)
         is_same = bool(row and await self._compare(fetch, row) and row["kept"])
         if fetch.document and len(fetch.document.text) <= LONGEST_NOTICE and not (row and row["kept"]):
-            self._note_change(fetch.entry.url, notice_of(fetch.document))  # it may be the notice that others give
+            self._note_change(fetch.entry.url, self._notice(fetch.document))  # it may be the notice that others give
         try:
             await super()._judge_page(fetch)
         except Refused as refused:
@@ -74,19 +75,25 @@ class Recrawl(Crawl):
         document, reply, digest = fetch.document, fetch.reply, _digest(fetch)
         assert document
         assert reply
-        is_same, old_text = bool(digest == row["digest"]), ""
+        is_same, before = bool(digest == row["digest"]), None
         # The stored digest may come from another release's reader, or from text that a pipeline had changed.
         if not is_same and (old := await asyncio.to_thread(self.parts.guesses.archived, fetch.entry.url)):
             is_same = _digest(old) == digest or bool(old.reply and old.reply.as_shown()[0] == reply.as_shown()[0])
-            old_text = old.document.text if old.document else ""
+            before = old.document
+        old_text = before.text if before else ""
         if (is_same or _overlap(old_text, document.text) >= SAME_SUBJECT) and (earlier := self.ledger.judged(row)):
             relevance, similarity, keep = earlier
             fetch.judgement = Judgement(relevance, similarity, relevance >= self.config.follow_threshold, keep)
         if row["kept"] and not is_same:
-            self._note_change(
-                row["url"], notice_of(document), len(document.text) <= min(SURE_NOTICE, len(old_text) / 2)
-            )
+            shrunk = len(document.text) <= min(SURE_NOTICE, len(old_text) / 2)
+            self._note_change(row["url"], self._notice(document, before), shrunk)
         return is_same
+
+    def _notice(self, document: Document, before: Document | None = None) -> str:
+        """A time or a number is passed over, unless it is just what has changed on this page."""
+        exact, loose = notice_of(document), notice_of(document, loosely=True)
+        is_update = before is not None and notice_of(before, loosely=True) == loose
+        return exact if is_update or exact in self.parts.guesses.placeholders.known else loose
 
     def _note_change(self, url: str, notice: str, shrunk: bool = False) -> None:
         if not self.parts.guesses.overrules.allows(Reason.PLACEHOLDER, url):

@@ -6,13 +6,14 @@ rendering.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from focused.core.document import MAX_ANCHOR, MAX_LINKS, Document, Link
-from focused.core.urls import media_kind, route_of
+from focused.core.urls import canonical, media_kind, route_of
 from focused.documents.html.links import Base
 from focused.documents.permissions import RSL_TYPE
 from focused.documents.statements import refresh_in
@@ -30,9 +31,12 @@ _ADDRESS = re.compile(r"(?i)(?:https?://|\.{0,2}/)\S*|[\w/-]+\.(?:[sx]?html?|php
 _CONDITION = re.compile(r"\b(?:if|switch|case|catch)\b|&&|\|\||\s\?\s|click|submit|function\s+\w")
 _COMMENT = re.compile(r"(?ms)/\*.*?(?:\*/|\Z)|(?:^|(?<=[;\s]))//[^\n]*")
 _RELATIONS = frozenset(("next", "prev", "canonical", "license"))
-_TARGET_ATTRIBUTES = ("data-href", "data-url", "data-link")
+_EMBEDDED = "object[data], embed[src], iframe[data-src], iframe[data-lazy-src], turbo-frame[src]"
+_EMBEDDING_ATTRIBUTES = ("data", "data-src", "data-lazy-src", "src")
+_VIEWER = re.compile(r"(?i)[^?]*(?:viewer|/gview|//view\.officeapps\.)[^?]*\?(?:[^#]*&)?(?:file|url|src)=([^&#]+)")
+_TARGET_ATTRIBUTES = ("data-href", "data-url", "data-link", "hx-get")
 _HANDLERS = (
-    '[onclick], a[href^="javascript:" i],'
+    '[onclick], a[href^="javascript:" i], [hx-get]:not([hx-confirm], input),'
     " :is([data-href], [data-url], [data-link]):is(tr, td, li, button, article, [role=link])"
 )
 
@@ -47,11 +51,15 @@ def add_navigation(document: Document, tree: LexborHTMLParser, base: Base) -> No
             if is_stub:
                 document.frames.append(url)  # Like a frame, the target is as promising as the link that led here.
                 document.redirect = url if is_certain and len({link.url for link in found}) == 1 else None
-    for node in tree.css("object[data], embed[src]"):
-        url = base.resolve(node.attrs.get("data") or node.attrs.get("src") or "")
+    for node in tree.css(_EMBEDDED):
+        url = base.resolve(next(filter(None, map(node.attrs.get, _EMBEDDING_ATTRIBUTES)), ""))
         if url and url != document.url and not media_kind(url):
             found.append(Link(url, _label(node)))
             document.frames.append(url)
+    for viewer in [link for link in (*document.links, *found) if "?" in link.url]:
+        if url := _shown_by(viewer.url):
+            found.append(replace(viewer, url=url))
+            document.frames += [url] * (viewer.url in document.frames)
     found += _related(document, tree, base)
     found += (Link(url, _label(node)) for node, written in _written_out(tree) if (url := base.resolve(written)))
     links = {link.url: link for link in document.links}
@@ -76,6 +84,14 @@ def _departures(tree: LexborHTMLParser, is_stub: bool) -> Iterator[tuple[str, bo
         is_certain = "location" in code and not _CONDITION.search(code)
         for match in islice(_GOES_TO.finditer(code), 20):
             yield match["url"].replace("\\/", "/"), is_certain
+
+
+def _shown_by(viewer: str) -> str | None:
+    """The document in a viewer such as PDF.js, Google's or Microsoft's, which only a script would fetch."""
+    if found := _VIEWER.match(viewer[:2000]):
+        address = unquote(found[1])
+        return canonical(address, viewer) if _ADDRESS.fullmatch(address.replace(" ", "%20")) else None
+    return None
 
 
 def _related(document: Document, tree: LexborHTMLParser, base: Base) -> Iterator[Link]:
