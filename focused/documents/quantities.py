@@ -76,7 +76,7 @@ def _shape(text: str) -> re.Match[str] | None:
         return None
     if not text.isascii():
         text = "".join(str(unicodedata.decimal(letter, letter)) for letter in text).translate(_SAME_AS)
-    if not (shape := _SHAPE.fullmatch(text.removesuffix("/-").strip())):
+    if not (shape := _SHAPE.fullmatch(text.removesuffix("/-").removesuffix("/=").strip())):
         return None
     opened, closed = (shape["open"], shape["inner"] == "("), (shape["close"], shape["end"])
     is_balanced = sum(map(bool, opened)) == sum(map(bool, closed)) < 2

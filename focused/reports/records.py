@@ -15,7 +15,8 @@ from focused.documents import kinds
 from focused.documents.paging import Lists, record_name
 from focused.documents.parallel import parallel_pairs
 from focused.documents.records import wrapper
-from focused.documents.records.elements import Element, parse
+from focused.documents.records.elements import Element
+from focused.documents.records.parsing import parse
 from focused.documents.records.wrapper import DetailWrapper, ListWrapper
 from focused.reports.sources import Row, form_id, id_of, latest_version, rejected_urls
 from focused.storage import forms

@@ -13,7 +13,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from focused.documents.records.elements import parse
+from focused.documents.records.parsing import parse
 from focused.documents.records.wrapper import ListWrapper
 from tests.support.collection import Collection
 from tests.support.needs import SHARED

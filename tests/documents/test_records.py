@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.documents.records.elements import parse
+from focused.documents.records.parsing import parse
 from focused.documents.records.wrapper import DetailWrapper, ListWrapper
 
 URL = "http://a.example/find?q=x"
@@ -32,6 +32,24 @@ def split(before, item, after=""):
         ("<ul>", "<li><span class=bird>{}</span> – <span class=site>{}</span>", "</ul>"),
         ("", "<div class='hit n{n}'><div><span class=label>Bird</span> {}</div><div><b>Site</b> <i>{}</i></div></div>"),
         ("", "<article><p itemprop=bird>{}</p><p class='text-muted result__site'><del>Old</del>{}</p></article>"),
+        (
+            "<div role=table><div role=row><div role=columnheader>Bird</div><div role=columnheader>Site</div></div>",
+            "<div role=row><span role=cell>{}</span><span role=cell>{}</span></div>",
+            "</div>",
+        ),
+        (
+            "<div><div class='row header'><div>Bird</div><div>Site</div></div>",
+            "<div class=row><div>{}</div><div>{}</div></div>",
+            "</div>",
+        ),
+        (
+            "<table><tr><th>Bird ▲<th><button>Site</button>",
+            "<tr><td><b class=d-md-none>Bird</b>{}<td><span class=sortkey>00{n}</span>{}",
+            "</table>",
+        ),
+        ("<table><tr><th>Bird<th>Ring", "<tr><td>{}<td><tr><td colspan=2>Site: {}", "</table>"),
+        ("", "<pre>Bird: {}\nSite: {}</pre><hr>"),
+        ("", "<table><tr><th>Bird<td>{}<th>Site<td><input readonly value={}><tr><th>Ring<td></table>"),
     ],
 )
 def test_fields_are_named_in_any_layout(layout):
@@ -51,6 +69,19 @@ def test_a_cell_that_spans_rows_belongs_to_each_record():
 
 def test_pages_with_no_results_give_no_records():
     assert ListWrapper.learn([parse(f"{MENU}<p>Nothing has {word}.</p><p>Try again.</p>") for word in "ab"]) is None
+
+
+def test_a_label_with_no_value_does_not_take_the_next_line():
+    item = "<div><h3>Bird {n}</h3><p><b>Ring:</b> {ring}</p><p>Marsh {n}</p><p>Site: Fen {n}; Note:</p></div>"
+    page = parse("".join(item.format(n=n, ring=n or "") for n in range(5)))
+    first, second, *_ = (record.fields for record in ListWrapper.learn([page]).split(page, URL))
+    assert first == {"title": "Bird 0", "text": "Marsh 0", "Site": "Fen 0"}
+    assert second["Ring"] == "1"
+
+
+def test_values_that_nothing_names_are_numbered():
+    found = split("<ul>", "<li><p>{}</p><p><span>{}</span> · <span>Ringed in May 199{n}</span></p>", "</ul>")
+    assert found[1].fields == {"text": "Crake", "text 2": "Fen", "text 3": "Ringed in May 1991"}
 
 
 def test_a_term_may_have_several_values():

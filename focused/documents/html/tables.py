@@ -10,6 +10,11 @@ from focused.core.blocks import Cell
 MAX_COLUMNS = 1000  # that spans may fill; HTML sets the same limit on one span
 MAX_SPANNED = 2_000_000  # places in a page's tables that spans may fill; later spans cover one place
 DEFERRED = "data-focused-rows"  # the attribute of a row that stands for rows which were cut out
+# For tables that are made of <div>s.
+TAGS_BY_ROLE = {
+    "table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr",
+    "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th",
+}  # fmt: skip
 
 _PART = 200_000  # characters
 _NUMBER = re.compile(r"\s*\+?([0-9]{1,6})")

@@ -13,7 +13,7 @@ from focused.documents.html.inline import Anchor, Mark, Run, visible
 from focused.documents.html.layout import HEADINGS, PREFORMATTED, Box, Image, Layout, Segment
 from focused.documents.html.looks import Look, Looks, is_styling
 from focused.documents.html.rows import Rows
-from focused.documents.html.tables import DEFERRED, Attributes, defer_rows
+from focused.documents.html.tables import DEFERRED, TAGS_BY_ROLE, Attributes, defer_rows
 from focused.documents.text import squeeze
 
 MAX_IMAGES = 500
@@ -33,11 +33,6 @@ _NOTED_AND_READ = ("audio", "object", "time", "video")
 _EMBEDDED = ("area", "embed", "frame", "iframe")
 _STRIKING = ("del", "s", "strike")
 _TABLE_PARTS = ("table", "tbody", "td", "th", "thead", "tr")
-# For tables that are made of <div>s.
-_TAGS_BY_ROLE = {
-    "table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr",
-    "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th",
-}  # fmt: skip
 _LINKS = "a[href], area[href], iframe[src], embed[src]"
 _NOT_MENU = "h1, main, article, pre, table, p ~ p"  # a menu that was never closed holds the page
 _PERMALINK = "¶#§🔗\u200b\uf0c1"  # the marks that link a heading to its own address
@@ -96,7 +91,7 @@ class _Walk:
                 elif tag != "-comment":
                     attributes = node.attributes
                     if (role := attributes.get("role")) and tag in ("div", "span"):
-                        tag = _TAGS_BY_ROLE.get(role, tag)
+                        tag = TAGS_BY_ROLE.get(role, tag)
                     opener = _OPENERS.get(tag)
                     if attributes and (
                         role or is_styling(attributes.get("class")) or "style" in attributes or "hidden" in attributes

@@ -48,6 +48,10 @@ def learn_labels(pages: Iterable[Element]) -> frozenset[str]:
     for parent in (element for page in pages for element in page.descendants()):
         for line in (child for child in parent.children if isinstance(child, str)):
             counts.update(_WRITTEN_LABEL.findall(" ".join(line.split())))
+        # A label that has its value beside it elsewhere has none where it stands alone.
+        parts = [child for child in parent.children if (child if isinstance(child, str) else child.text).strip()]
+        if len(parts) > 1 and isinstance(first := parts[0], Element) and first.tag in INLINE and first.text[-1] == ":":
+            counts[first.text] += 1
         # Rows of a name and a value each have another name, while the rows of a list of records repeat their values.
         names = [name for child in parent.elements if (name := _first_of_two(child))]
         if len(set(names)) == len(names) > 1:
@@ -118,6 +122,12 @@ class _Reader:
             line = ""
             if is_label:
                 yield _Label(part.text)
+                if (
+                    part.text[-1] == ":"
+                    and part.text in self.labels
+                    and not (part.tag in INLINE and _following(run, at))
+                ):
+                    yield FieldValue("", "")
             elif part.tag == "dd" and term and previous == "dd":  # a term may have several values
                 yield from (_Label(term), FieldValue("", part.text))
             else:
@@ -130,8 +140,9 @@ class _Reader:
             yield FieldValue(element.column, element.text, True)
         elif (element.tag in ("dd", "td") and not self._has_labels(element)) or element.tag in HEADINGS:
             inner = list(element.descendants())
-            if element.tag == "td" and any(each.tag in HEADINGS or each.tag == "table" for each in inner):
-                yield from self.tokens(element.children, "", is_link)  # a card, laid out in a table
+            is_card = any(each.tag in HEADINGS or each.tag == "table" for each in inner)
+            if element.tag == "td" and (is_card or not self.labels.isdisjoint(_WRITTEN_LABEL.findall(element.text))):
+                yield from self.tokens(element.children, "", is_link)
             else:
                 is_link = is_link or any(each.tag == "a" and each.text == element.text for each in inner)
                 yield FieldValue(
@@ -157,14 +168,16 @@ class _Reader:
         if isinstance(element := run[at], str):
             return False
         text = element.text
-        if len(text) > MAX_LABEL or not any(map(str.isalpha, text)):
+        if len(text) > MAX_LABEL or ": " in text or not any(map(str.isalpha, text)):
             return False
         if element.tag == "a" or not (element.column or "1").isdecimal():
             return False
         if element.tag in ("dt", "th") and any(each.tag == "a" for each in element.descendants()):
             return False
         is_marked = element.tag in ("dt", "th", "label") or _LABEL_CLASS.search(element.attributes.get("class", ""))
-        following = "".join(each if isinstance(each, str) else each.text for each in run[at + 1 : at + 6]).strip()
+        following = _following(run, at)
+        if element.tag in ("dt", "th") and any(_is_value_cell(each) for each in run[at + 1 : at + 3]):
+            return True
         has_colon = text[-1] in ":：" or (following.startswith((":", "：")) and element.tag not in ("i", "em", "mark"))
         return has_colon or (bool(following) and (bool(is_marked) or text in self.labels))
 
@@ -179,11 +192,19 @@ class _Reader:
         return any(each.tag not in INLINE for each in element.elements) or self._has_labels(element)
 
 
+def _following(run: Run, at: int) -> str:
+    return "".join(each if isinstance(each, str) else each.text for each in run[at + 1 : at + 6]).strip()
+
+
+def _is_value_cell(part: Element | str) -> bool:
+    return isinstance(part, Element) and part.tag in ("dd", "td")
+
+
 def _name_of(element: Element) -> str:
     attributes = element.attributes
     if stated := attributes.get("itemprop") or attributes.get("data-label") or attributes.get("data-field"):
         return stated[:MAX_LABEL]
-    if element.tag in HEADINGS:
+    if element.tag in HEADINGS or element.tag in ("legend", "summary"):
         return "title"
     for name in (_CLASS_PREFIX.sub("", name) for name in attributes.get("class", "").split()):
         if _WORDS.fullmatch(name) and _STYLE_WORDS.isdisjoint(words_of(name)):

@@ -22,6 +22,7 @@ MAX_FIELDS = 100  # of a record
 _PLACE = 2  # ancestors whose shapes say where a record stands
 _SCORED = 20  # runs of each shape, which stand for the others
 _RICH = 8  # further fields do not make a run more like a record
+_SHORT = 60  # characters; a few unnamed values that are this short are fields, and longer ones prose
 _LEAST_SCORE = 0.25  # that of two plain links
 _IN_MARGIN = 0.05  # what a run in a menu or a footer counts
 
@@ -149,7 +150,8 @@ def _trimmed(run: Run, parts: frozenset[str]) -> Run:
 
 def _likeness(values: list[FieldValue]) -> float:
     """How much a run is like a record. A lone value is one only if it is a link, and a short one hardly."""
-    kinds = len({value.name or value.is_link for value in values})
+    unnamed = sum(not (value.name or value.is_link) and len(value.text) < _SHORT for value in values)
+    kinds = len({value.name or value.is_link for value in values}) + (2 < unnamed <= _RICH)
     if kinds < 2 and not any(value.is_link or value.name == "title" for value in values):
         return 0
     length = sum(len(value.text) for value in values)
