@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
 from focused.core.blocks import ItemList, Quote, Table, plain_text, walk
 from focused.core.document import Document
 from focused.documents.figures import split_figures
+from focused.documents.quantities import quantity
+from focused.documents.stamps import without_stamps
 from focused.documents.tables import DataTable, data_tables, numbered
 
 MAX_LINES = 200  # further differences are only counted
@@ -15,8 +16,9 @@ MAX_LENGTH = 300  # characters of a value or a sentence
 EMPTY = "(empty)"
 
 _SENTENCE_END = re.compile(r"(?<=[.!?।؟])(?<!\b[A-Z]\.)(?<!\b(?:Tk|Rs|No|Mr|Dr|St)\.)\s+(?![a-z])|(?<=[。！？])")
-_NUMBER = re.compile(r"(\d+(?:[.,]\d+)*(?: ?%)?)")
-_CANDIDATES = 50  # old tables that a new one is compared with
+_NUMBER = re.compile(r"(\d+(?:[.,:]\d+)*(?: ?%)?)")
+_REACH = 50  # places, by which a table may have moved among the others
+_LABEL = 60  # characters
 
 
 def differences(old: Document, new: Document) -> list[str]:
@@ -33,20 +35,22 @@ def differences(old: Document, new: Document) -> list[str]:
 
 
 def _paired(old: list[DataTable], new: list[DataTable]) -> Iterator[tuple[DataTable | None, DataTable | None]]:
-    """Each new table with the old one whose headings are most like its own."""
-    left = list(old)
-    for table in new:
-        likeness = [_likeness(table, other) for other in islice(left, _CANDIDATES)]
-        is_found = max(likeness, default=0) >= 1
-        yield left.pop(likeness.index(max(likeness))) if is_found else None, table
-    yield from ((table, None) for table in left)
+    """Each new table with its old version. The closest pairs go first, as many share their headings."""
+    near = ((a, b) for b in range(len(new)) for a in range(max(b - _REACH, 0), min(b + _REACH, len(old))))
+    left, partners = dict(enumerate(old)), dict[int, DataTable]()
+    for unlikeness, _, a, b in sorted((-_likeness(old[a], new[b]), abs(a - b), a, b) for a, b in near):
+        if unlikeness <= -1 and a in left and b not in partners:
+            partners[b] = left.pop(a)
+    yield from ((partners.get(at), table) for at, table in enumerate(new))
+    yield from ((table, None) for table in left.values())
 
 
 def _likeness(a: DataTable, b: DataTable) -> float:
     def shared(first: list[str], second: list[str]) -> float:
         return len(set(first) & set(second)) / len(set(first) | set(second))
 
-    return shared(a.row_headings, b.row_headings) + shared(a.columns, b.columns) + 0.9 * (a.caption == b.caption)
+    headings = shared(a.row_headings, b.row_headings) + shared(a.columns, b.columns)
+    return headings + 0.9 * (a.caption == b.caption) + 0.5 * (a.rows == b.rows)
 
 
 def _table_differences(old: DataTable | None, new: DataTable | None) -> Iterator[str]:
@@ -55,7 +59,7 @@ def _table_differences(old: DataTable | None, new: DataTable | None) -> Iterator
         places = _paired_columns(old, new)
         yield from (f"Removed column: {name}" for at, name in enumerate(old.columns) if at not in places)
         renamed = ((old.columns[at], name) for at, name in zip(places, new.columns, strict=True) if at is not None)
-        yield from (f"Column: {was} → {now}" for was, now in renamed if _unstamped(was) != _unstamped(now))
+        yield from (f"Column: {was} → {now}" for was, now in renamed if _undated(was) != _undated(now))
     for key, row in zip(new.row_keys, new.rows, strict=True) if new else ():
         if (earlier := before.pop(key, None)) is None:
             yield f"Added row: {_row(row)}"
@@ -94,19 +98,24 @@ def _sentences(document: Document, tables: list[DataTable]) -> list[str]:
         elif not isinstance(block, Quote | ItemList):
             texts.append(plain_text([block]))
     # A line that ends without a stop before a small letter was only wrapped, as the lines of a PDF are.
-    lines = (line for text in texts for line in re.sub(r"\n(?=[a-z])", " ", text).split("\n"))
+    lines: list[str] = []
+    for line in (line for text in texts for line in re.sub(r"\n(?=[a-z])", " ", text).split("\n")):
+        if lines and len(lines[-1]) < _LABEL and not _NUMBER.search(lines[-1]) and quantity(line, "."):
+            lines[-1] = f"{lines[-1].rstrip(':')}: {line}"  # a value on a line of its own, under its name
+        else:
+            lines.append(line)
     return [sentence for line in lines for sentence in map(str.strip, _SENTENCE_END.split(line)) if sentence]
 
 
 def _text_differences(old: list[str], new: list[str]) -> Iterator[str]:
-    """A sentence in which only figures differ is given once, with both values. Dates and counters do not count."""
+    """A sentence in which only figures differ is given once, with both values. Stamps and counters do not count."""
     removed: dict[str, list[str]] = defaultdict(list)
     for sentence in (Counter(old) - Counter(new)).elements():
-        removed[_NUMBER.sub("0", _unstamped(sentence))].append(sentence)
+        removed[_NUMBER.sub("0", _undated(sentence))].append(sentence)
     for sentence in (Counter(new) - Counter(old)).elements():
-        if not (alike := removed.get(_NUMBER.sub("0", _unstamped(sentence)))):
+        if not (alike := removed.get(_NUMBER.sub("0", _undated(sentence)))):
             yield f"Added: {_cut(sentence)}"
-        elif _unstamped(was := alike.pop(0)) != _unstamped(sentence):
+        elif without_stamps(was := alike.pop(0)) != without_stamps(sentence):
             yield _with_both_values(was, sentence)
     yield from (f"Removed: {_cut(sentence)}" for sentences in removed.values() for sentence in sentences)
 
@@ -118,7 +127,7 @@ def _with_both_values(old: str, new: str) -> str:
     return "".join(now if was == now else f"{was} → {now}" for was, now in zip(before, after, strict=True))
 
 
-def _unstamped(text: str) -> str:
+def _undated(text: str) -> str:
     return " ".join(split_figures(text)[0].split())
 
 

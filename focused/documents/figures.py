@@ -21,8 +21,8 @@ DATE = re.compile(
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b)"
 )
 _COUNTED = (
-    r"visit\w*|views?|viewed|hits?|accessed|counter|online|comments?|likes?|shares|downloads?|besucher\w*|aufrufe"
-    r"|zugriffe|vues|vistas|просмотр\w*|посетител\w*|访问\w?|浏览\w?|閲覧\w?|アクセス\w?|ভিজিটর|copyright"
+    r"visit\w*|views?|viewed|hits?|accessed|counter|online|comments?|likes?|shares|downloads?|queries"
+    r"|besucher\w*|aufrufe|zugriffe|vues|vistas|просмотр\w*|посетител\w*|访问\w?|浏览\w?|閲覧\w?|アクセス\w?|ভিজিটর|copyright"
 )
 _COUNT = r"\d++(?:[,.]\d{3})*+(?![.,]\d| ?%)"  # a whole number: "Online 4.5%" is a rate
 COUNTER = re.compile(

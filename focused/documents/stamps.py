@@ -20,6 +20,10 @@ _STAMP = re.compile(
     r"|ultim\w (?:aggiornamento|modifica)|laatst \w+|bijgewerkt|обновлен|последнее обновление|最[后後終]更新|更新"
     r"|সর্বশেষ|হালনাগাদ)"
 )
+# Only these words stand between that beginning and the stamp's date. "Revised deadline: 3 May" is content.
+_LEAD_TO_DATE = re.compile(
+    r"[^\W\d]*(?:[\W_]|\b(?:[a-z]{1,3}|date|time|last|(?:by|using|with) .*)\b|[^\x00-\x7f])*+(?:\d|$)"
+)
 _COUNTER = re.compile(rf"{COUNTER.pattern}|[\d,.]+ (?:reads|readers|guests)|(?:reads|readers|seen by|guests)\W+[\d,.]+")
 _OTHER_WORD = re.compile(rf"\b(?!{_FILLER}\b)[^\W\d]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[A-Z])|(?= [·•] )")
@@ -40,7 +44,8 @@ def _unstamped(sentence: str, at_edge: bool) -> str:
     if len(sentence) > _LONGEST_STAMP:
         return sentence
     lower = sentence.lower()
-    if _STAMP.match(lower) or lower.lstrip().startswith("©"):
+    is_stamp = (found := _STAMP.match(lower)) and _LEAD_TO_DATE.match(DATE.sub("0", lower[found.end() :]))
+    if is_stamp or lower.lstrip().startswith(("©", "copyright")):
         return COUNTER.sub("", DATE.sub("", lower))
     if CELL in sentence or len(lower.split()) > 10:
         return sentence

@@ -11,7 +11,7 @@ from focused.documents.reading import Options
 from focused.reports.sources import id_of, options_of, read_version
 from focused.storage.history import Version, judged_fetch, noticed_changes, versions
 from focused.storage.reader import CrawlFolder
-from focused.storage.recrawl.ledger import Change
+from focused.storage.recrawl.ledger import ChangeKind
 from focused.storage.warc import timestamp
 
 
@@ -41,7 +41,7 @@ def changes_of(folder: CrawlFolder, url: str | None = None, after: int = 0) -> I
 
 def _versions_to_compare(folder: CrawlFolder, change: sqlite3.Row) -> list[Version]:
     """None are needed where the recrawl has already noted the differences."""
-    known = versions(folder, change["url"]) if change["kind"] == Change.CHANGED and not change["detail"] else []
+    known = versions(folder, change["url"]) if change["kind"] == ChangeKind.CHANGED and not change["detail"] else []
     return [version for version in known if version.fetched_at <= change["noticed_at"]][-2:]
 
 

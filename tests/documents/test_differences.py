@@ -50,6 +50,21 @@ def edited(lines, old, new):
             ["We are open. The fee is Tk. 750 a year. Cards are new."],
             ["The fee is Tk. 500 → 750 a year.", "Added: Cards are new.", "Removed: Cheques are free."],
         ),
+        (
+            [["Deposits", "Term|Rate", "Short|1", "Long|2"]],
+            [["Bonds", "Term|Rate", "Short|5", "Long|6"], ["Deposits", "Term|Rate", "Short|1", "Long|3"]],
+            ["Bonds: Added row: Short | 5", "Bonds: Added row: Long | 6", "Deposits: Long: 2 → 3", "Added: Bonds"],
+        ),
+        (["Bids close on 3 May 2025."], ["Bids close on 10 May 2025."], ["Bids close on 3 → 10 May 2025."]),
+        (["Revised deadline: 3 May"], ["Revised deadline: 30 May"], ["Revised deadline: 3 → 30 May"]),
+        (
+            ["Today the bank opens at 9:00."],
+            ["Today the bank opens at 8:00."],
+            ["Today the bank opens at 9:00 → 8:00."],
+        ),
+        (["Savings rate", "3.5%"], ["Savings rate", "3.75%"], ["Savings rate: 3.5% → 3.75%"]),
+        (["Last edited by Ann on 3 May 2025"], ["Last edited by Ann on 4 June 2025"], []),
+        (["Generated in 0.03 seconds with 12 queries"], ["Generated in 0.04 seconds with 9 queries"], []),
         (["Updated on 3 May 2025", "Visitors: 1200", RATES], ["Updated on 10 June 2025", "Visitors: 1350", RATES], []),
     ],
 )

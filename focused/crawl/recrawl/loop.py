@@ -17,7 +17,7 @@ from focused.relevance.base import Judgement
 from focused.storage.fetch import Fetch
 from focused.storage.recrawl.holding import note_change
 from focused.storage.recrawl.interlude import conclude, hold
-from focused.storage.recrawl.ledger import Change, Ledger
+from focused.storage.recrawl.ledger import ChangeKind, Ledger
 from focused.storage.recrawl.schedule import digest_of
 
 _NO_LONGER_WANTED = (Reason.OFF_TOPIC, Reason.NOINDEX, Reason.DUPLICATE)
@@ -102,7 +102,7 @@ class Recrawl(Crawl):
     def _revise(self, fetch_id: int, fetch: Fetch) -> None:
         super()._revise(fetch_id, fetch)
         if fetch.line:
-            self.ledger.keep(fetch.entry.url, Change.NEW)
+            self.ledger.keep(fetch.entry.url, ChangeKind.NEW)
 
     def _outcome(self, fetch: Fetch) -> Outcome:
         outcome = super()._outcome(fetch)
@@ -119,7 +119,7 @@ class Recrawl(Crawl):
         if row:
             self._after_revisit(fetch, row, changed)
         if fetch.line:
-            self.ledger.keep(fetch.entry.url, Change.CHANGED if row and row["kept"] else Change.NEW)
+            self.ledger.keep(fetch.entry.url, ChangeKind.CHANGED if row and row["kept"] else ChangeKind.NEW)
 
     def _last_commit(self) -> None:
         if self.run.ending is Ending.EXHAUSTED:  # the crawl's own queue may be far from that

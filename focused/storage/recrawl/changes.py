@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from focused.core.urls import host_of
 from focused.storage.reader import CrawlFolder
-from focused.storage.recrawl.ledger import Change
+from focused.storage.recrawl.ledger import ChangeKind
 
 SHOWN = 10
 LINES_SHOWN = 5  # of what changed on a page
@@ -42,7 +42,7 @@ def read_changes(folder: CrawlFolder) -> Changes | None:
         recrawls=run,
         visited=visited,
         missing=folder.db.execute("SELECT count(*) FROM watched WHERE kept AND misses").fetchone()[0],
-        counts={str(kind): counts.get(kind, 0) for kind in Change},
+        counts={str(kind): counts.get(kind, 0) for kind in ChangeKind},
         latest=[dict(row) | {"detail": _shortened(row["detail"])} for row in latest],
         sites=_change_rates(folder, host_of),
         directories=_change_rates(

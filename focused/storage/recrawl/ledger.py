@@ -19,7 +19,7 @@ from focused.storage.writer import PAGES, Store
 GONE_AFTER = 2  # recrawls in a row that find a 404 or 410
 
 
-class Change(StrEnum):
+class ChangeKind(StrEnum):
     NEW = "new"
     CHANGED = "changed"
     GONE = "gone"
@@ -113,14 +113,14 @@ class Ledger:
             (not watch_on, time.time(), row["key"]),
         )
         if row["kept"]:
-            self.note(row["url"], Change.GONE, detail)
+            self.note(row["url"], ChangeKind.GONE, detail)
             forget_kept(self.db, row["url"])
 
-    def keep(self, url: str, change: Change) -> None:
+    def keep(self, url: str, change: ChangeKind) -> None:
         self.db.execute("UPDATE watched SET kept = 1, gone = 0, misses = 0 WHERE key = ?", (key_of(url),))
         self.note(url, change)
 
-    def note(self, url: str, change: Change, detail: str = "") -> None:
+    def note(self, url: str, change: ChangeKind, detail: str = "") -> None:
         values = (self.run, key_of(url), url, host_of(url), time.time(), change, detail)
         self.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
 
