@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 
 _LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "tr", "id", "sv", "bn", "hi", "ar")
 _PLACEHOLDERS = ("1970-01-01", "1969-12-31", "1900-01-01", "1899-12-30", "1904-01-01", "1980-01-01", "1601-01-01")
 _COMPACT = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")  # as in PDF files
+_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")  # in seconds or milliseconds
 _YEAR = re.compile(r"\d\d\d\d")
 _MONTH = r"[^\W\d][^\s\d,./-]{1,11}"
 _WRITTEN = re.compile(
@@ -24,6 +25,8 @@ def first_date(values: Iterable[str | None]) -> str | None:
     """The first real date in any of these, in ISO form. A placeholder such as 1970-01-01 is none."""
     for value in values:
         written = (value or "").strip()[:80]
+        if seconds := _UNIX_TIME.fullmatch(written):
+            return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
         if (compact := _COMPACT.match(written)) and (day := _iso(*map(int, compact.groups()))):
             return day
         for day, _ in dates_in(written):
@@ -56,7 +59,8 @@ def _iso(year: int, month: int, day: int) -> str | None:
         written = date(year, month, day).isoformat()
     except ValueError:
         return None
-    return written if 1000 < year < 2200 and written not in _PLACEHOLDERS else None
+    # A journal may date an issue next year. A later date is a placeholder.
+    return written if 1000 < year <= datetime.now(UTC).year + 1 and written not in _PLACEHOLDERS else None
 
 
 def _month_of(name: str) -> int:

@@ -271,6 +271,9 @@ RICH_TEXT = [{"_type": "block", "children": [{"_type": "span", "text": part} for
         ('<script id=__NEXT_DATA__ type="application/json">{}', {"props": {"post": {"content": f"<p>{PROSE}</p>"}}}),
         ('<script id=__NUXT_DATA__ type="application/json">{}', [{"body": 1}, f"<p>{PROSE}</p>"]),
         ("<script>window.__INITIAL_STATE__ = {};start()", {"page": {"body": RICH_TEXT}}),
+        ("<script>window.__STATE__ = JSON.parse({})", json.dumps({"post": {"content": PROSE}})),
+        ("<div data-page='{}'></div><script>", {"props": {"post": {"body": PROSE}}}),
+        ('<script type="application/ld+json">{}', {"@type": "Dataset", "description": PROSE}),
     ],
 )
 def test_a_body_that_stands_only_in_data_is_read(script, data):
@@ -285,6 +288,12 @@ def test_a_body_that_stands_only_in_data_is_read(script, data):
 def test_a_paid_body_or_another_pages_is_not_taken(kind, data):
     document = reading(f'<div id=root></div><script type="application/{kind}">{json.dumps(data)}</script>{ENGINE}')
     assert (document.text, document.is_shell) == ("", True)
+
+
+def test_questions_and_answers_that_stand_only_in_data_are_read():
+    data = {"@type": "FAQPage", "mainEntity": [{"name": "What are reefs?", "acceptedAnswer": {"text": PROSE}}]}
+    document = reading(f'<div id=root></div><script type="application/ld+json">{json.dumps(data)}</script>{ENGINE}')
+    assert document.blocks == [Heading("What are reefs?", 2), Paragraph(PROSE)]
 
 
 def test_a_plea_for_javascript_is_no_text():

@@ -19,6 +19,8 @@ from tests.support.reading import PROSE, reading
         ),
         *((form, None) for form in ("1970-01-01T00:00:00Z", "0001-01-01", "2024-02-30", "03/05/2024", "5 reefs 2024")),
         ("25/03/2024", "2024-03-25"),
+        ("1709640000000", "2024-03-05"),
+        ("2099-12-31", None),
     ],
 )
 def test_dates_as_they_are_written(written, day):

@@ -46,7 +46,8 @@ def test_docx_text_is_what_its_reader_sees():
 def test_the_figures_of_a_docx_equation_do_not_run_together():
     ten, six, one, two = (f"<r><t>{figure}</t></r>" for figure in (10, 6, "+1", 2))
     equation = f"<sSup><e>{ten}</e><sup>{six}</sup></sSup><f><num>{one}</num><den>{two}</den></f>"
-    assert reading(files.docx(f"<w:p><oMath>{equation}</oMath></w:p>")).text == "10⁶+1/2"
+    error = '<w:r><w:sym w:char="F0B1"/><w:t>3</w:t></w:r>'
+    assert reading(files.docx(f"<w:p><oMath>{equation}</oMath>{error}</w:p>")).text == "10⁶+1/2±3"
 
 
 def test_a_sheet_is_parted_into_title_tables_and_notes():

@@ -35,6 +35,7 @@ PAGES = {
     "right to left": "".join(f"<p dir=rtl>{line}</p>" for line in RIGHT_TO_LEFT),
     "prose": f"<h1>Reefs</h1><p>They hold 10<sup>6</sup> fish.</p><ol><li>One<li>Two<li>Three</ol>"
     f"<div style='columns: 2; text-align: justify'>{PROSE * 6}</div>",
+    "amended": "<p>The rate is <s>13</s>12%, and <u>not</u> <del>as it was</del> fixed.</p><p><s>Repealed.</s></p>",
     "circular": "<p>The bank has raised the rate on savings.</p><p>ব্যাংকের সুদের হার</p>",
 }
 
@@ -92,3 +93,7 @@ def test_a_scan_is_recognised_in_the_crawls_languages_and_marked(printed):
     assert document.text.startswith("The bank has raised the rate on savings.")
     assert document.text.endswith("সুদের হার")
     assert (reading(body, ocr_pages=0).unreadable, reading(printed["circular"]).ocr) == ("scanned", False)
+
+
+def test_struck_out_words_are_left_out_and_underlined_ones_stay(printed):
+    assert reading(printed["amended"]).text == "The rate is 12%, and not fixed."

@@ -17,6 +17,8 @@ from focused.documents.kinds import DOCX
 _TEXT_PARTS = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _FIELD_LINK = re.compile(r'HYPERLINK\s+"(http[^"]+)"')
 _HEADING_STYLE = re.compile(r"(?i)heading ?(\d)|title")
+# The signs of the Symbol font that stand among figures.
+_SYMBOLS = {"F02D": "−", "F06D": "µ", "F0A3": "≤", "F0B0": "°", "F0B1": "±", "F0B3": "≥", "F0B4": "×"}
 
 
 def read_docx(url: str, body: bytes) -> Document:
@@ -64,11 +66,13 @@ class _Part:
 
     def _paragraph(self, paragraph: Element) -> Heading | Paragraph | None:
         line = LinkedText()
-        for piece in paragraph.iter("{*}t", "{*}tab", "{*}br", "{*}p", "{*}noBreakHyphen"):
+        for piece in paragraph.iter("{*}t", "{*}tab", "{*}br", "{*}p", "{*}noBreakHyphen", "{*}sym"):
             run = piece.getparent()
             if _is_on(run, "vanish") or _is_on(run, "strike") or _is_on(run, "dstrike"):
                 continue
             text = {"t": piece.text or "", "noBreakHyphen": "-"}.get(name_of(piece), " ")
+            if name_of(piece) == "sym":
+                text = _SYMBOLS.get(attribute(piece, "char").upper(), " ")
             if name_of(part := run.getparent()) == "den" and run is part.find("{*}r"):  # of a fraction in an equation
                 text = f"/{text}"
             target = self.targets.get(attribute(next(piece.iterancestors("{*}hyperlink"), None), "id"))

@@ -17,7 +17,8 @@ _BODY_KEY = re.compile(
     r"(?i)(?:article|post|page|main|story|raw|rich)?_?(?:body|content|html|text|markdown)_?(?:html)?"
 )
 _TEXT_KEYS = ("rendered", "html", "text", "value", "content", "body", "children", "blocks", "nodes", "root", "json")
-_STATE = re.compile(r"\s*(?:window\.|var |self\.)?__[A-Za-z_]+\s*=\s*(?=\{)")
+_DESCRIBED = ("Dataset", "Event", "JobPosting", "Product")  # the things whose description is their page's body
+_STATE = re.compile(r"\s*(?:window\.|var |self\.)?__[A-Za-z_]+\s*=\s*(?:(?=\{)|JSON\.parse\()")
 _MARKUP = re.compile(r"<(?:p|div|br|h[1-6]|ul|section)\b")
 _HEADING_TYPE = re.compile(r"h(?:eading[-_]?)?([1-6])")
 
@@ -50,15 +51,29 @@ def embedded_body(layout: Layout, things: list[Thing]) -> str:
     """The page's body as markup, if its data holds one. A body that is marked as not free to read is left alone."""
     if any(str(thing.get("isAccessibleForFree")).lower() == "false" for thing in things):
         return ""
-    bodies = [thing.get("articleBody") or thing.get("text") for thing in things]
+    bodies = list(map(_stated_body, things))
+    for box in layout.boxes[:10]:  # Inertia.js keeps its data in an attribute of the application's root
+        bodies += _bodies_in(_loaded(box.attributes.get("data-page") or "{}"))
     for script in layout.noted["script"]:
         if script.attrs.get("type") == "application/json":
             bodies += _bodies_in(_loaded(script.text()))
         elif state := _STATE.match(text := script.text()):
-            bodies += _bodies_in(_loaded(text[state.end() :]))
+            data = _loaded(text[state.end() :])
+            bodies += _bodies_in(_loaded(data) if isinstance(data, str) else data)
     markups = (_as_markup(body, 0) for body in bodies if body)
     markup = max(filter(_is_prose, markups), key=len, default="")
     return markup.encode(errors="replace").decode()  # JSON may hold half of a surrogate pair
+
+
+def _stated_body(thing: Thing) -> Any:
+    if (kind := thing.get("@type")) == "FAQPage":
+        pairs = ((each, answer) for each in _things_in(thing.get("mainEntity")) for answer in _answers_to(each))
+        return "".join(f"<h2>{escape(str(each.get('name', '')))}</h2>{answer}" for each, answer in pairs)
+    return thing.get("articleBody") or thing.get("text") or (kind in _DESCRIBED and thing.get("description"))
+
+
+def _answers_to(question: Thing) -> list[str]:
+    return [_as_markup(answer.get("text"), 0) for answer in _things_in(question.get("acceptedAnswer"))]
 
 
 def _bodies_in(data: Any) -> Iterator[Any]:

@@ -7,6 +7,7 @@ by column, so that order tells more than positions alone.
 import ctypes
 import re
 import sys
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -93,12 +94,14 @@ class PageText:
 
     def fragments(self) -> list[Fragment]:
         lines: list[list[_Piece]] = []
-        for piece in self._in_order(list(self._pieces())):
+        _blank_struck(pieces := self._in_order(list(self._pieces())), self.rules.horizontal)
+        for piece in pieces:
             if lines and self._continues(lines[-1], piece):
                 lines[-1].append(piece)
             else:
                 lines.append([piece])
-        return [self._fragment(pieces) for pieces in (self._join_runs(lines) if self.is_bidirectional else lines)]
+        fragments = map(self._fragment, self._join_runs(lines) if self.is_bidirectional else lines)
+        return [fragment for fragment in fragments if fragment.text]
 
     def _join_runs(self, runs: list[list[_Piece]]) -> list[list[_Piece]]:
         """The runs of a right-to-left line may be painted in any order, so those that are neighbours are joined."""
@@ -220,7 +223,7 @@ class PageText:
                 parts[start:] = [superscript("".join(parts[start:]).strip(), parts[start - 1][-1])]
         text = "".join(reading_order(parts) if is_bidirectional else parts).replace(_PDFIUM_HYPHEN, SOFT_HYPHEN)
         left = min(piece.left for piece in pieces)
-        return Fragment(left, body.top, right, body.bottom, text, body.size)
+        return Fragment(left, body.top, right, body.bottom, re.sub("  +", " ", text).strip(" "), body.size)
 
     def _bounds(self, page_object: Any) -> Rectangle:
         edges = [ctypes.c_float() for _ in range(4)]
@@ -236,6 +239,19 @@ class PageText:
             case 270:
                 return Rectangle(-top, -right, -bottom, -left)
         return Rectangle(left, -top, right, -bottom)
+
+
+def _blank_struck(pieces: list[_Piece], rules: list[Rectangle]) -> None:
+    """A line strikes words out if it runs through their middle, and begins and ends with them. They keep their room."""
+    ordered = sorted(pieces, key=lambda piece: piece.middle)
+    middles = [piece.middle for piece in ordered]
+    for rule in rules:
+        near = ordered[bisect(middles, rule.middle - 2) : bisect(middles, rule.middle + 1)]
+        if crossed := [piece for piece in near if rule.left - 1 < piece.left and piece.right < rule.right + 1]:
+            left, right = min(piece.left for piece in crossed), max(piece.right for piece in crossed)
+            if max(left - rule.left, rule.right - right) < crossed[0].size / 3:
+                for piece in crossed:
+                    piece.text = " "
 
 
 def _is_raised(piece: _Piece, body: _Piece) -> bool:
