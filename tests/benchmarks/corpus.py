@@ -1,7 +1,8 @@
 """The closing pass, the review and rejudge, on real crawls of the labelled webs.
 
 python -m tests.benchmarks.corpus crawl FOLDER [--spider shark] [--only near]    F1 of the kept pages; keeps the crawls
-python -m tests.benchmarks.corpus review FOLDER    F1 after answers, and the audit's intervals, on copies of those
+python -m tests.benchmarks.corpus review FOLDER    F1 after answers, on copies of those
+python -m tests.benchmarks.corpus audit FOLDER     how often the audit's intervals hold, likewise
 python -m tests.benchmarks.corpus orders FOLDER --only near     the same pages, fetched in three orders
 python -m tests.benchmarks.corpus speed FOLDER     10,000 pages: the closing pass, and the time to the next question
 python -m tests.benchmarks.corpus memory FOLDER    after `speed`: 100,000 pages judged again
@@ -39,6 +40,7 @@ sys.path.append(str(WEBS))
 from replay import Web, serve  # noqa: E402
 from score import read_tasks  # noqa: E402
 
+AUDITS = 10
 TASKS = {task.name: task for name in ("tasks", "docs-tasks") for task in read_tasks(WEBS / f"{name}.jsonl")}
 
 
@@ -107,22 +109,30 @@ def review(options):
     for task, path in crawls_in(options.folder, options.only):
         figures = {}
         with TemporaryDirectory() as scratch:
-            right, slipping, audited = (shutil.copytree(path, Path(scratch, name)) for name in "abc")
+            right, slipping = (shutil.copytree(path, Path(scratch, name)) for name in "ab")
             questions = Review(right)
             for count in (20, 40):
                 answer(questions, task, count)
                 figures[f"{count} answers"] = f1(*corpus_of(task, right))
             answer(Review(slipping), task, 40, slips=0.05)
             figures["40 with slips"] = f1(*corpus_of(task, slipping))
-            answer(audit := Audit(audited, salt=task.name), task, 40)
-            (kept, labels), quality = corpus_of(task, audited), audit.quality()
-        for name, among in (("precision", kept), ("recall", labels)):
-            stated, truth = getattr(quality, name), (kept & labels).sum() / max(among.sum(), 1)
-            figures |= {
-                f"{name} covered": stated.low <= truth <= stated.high,
-                f"{name} width": stated.high - stated.low,
-            }
         yield task, figures
+
+
+def audit(options):
+    """Each crawl is audited several times, as one draw for each says little of how often an interval holds."""
+    for task, path in crawls_in(options.folder, options.only):
+        figures = defaultdict(list)
+        for number in range(AUDITS):
+            with TemporaryDirectory() as scratch:
+                out = shutil.copytree(path, Path(scratch, "out"))
+                answer(questions := Audit(out, salt=f"{task.name} {number}"), task, 40)
+                (kept, labels), quality = corpus_of(task, out), questions.quality()
+            for name, among in (("precision", kept), ("recall", labels)):
+                stated, truth = getattr(quality, name), (kept & labels).sum() / max(among.sum(), 1)
+                figures[f"{name} covered"].append(stated.low <= truth <= stated.high)
+                figures[f"{name} width"].append(stated.high - stated.low)
+        yield task, {name: np.mean(values) for name, values in figures.items()}
 
 
 def orders(options):
@@ -200,7 +210,7 @@ def memory(options):
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (crawl, review, orders, speed, memory)}
+    benchmarks = {each.__name__: each for each in (crawl, review, audit, orders, speed, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
