@@ -35,6 +35,7 @@ PARTS = {
     "nothing": [],
     "hubs": [(scorer, "HUB_WEIGHT", 0)],
     "residuals": [(experience.Experience, "residuals", lambda *_: 0)],
+    "naming the topic": [(scorer, "NAMING", 0)],
     "crowding": [(scorer, "CROWDING", 0)],
     "failures": [(scorer, "FAILURE_COST", 0)],
     "the page network": [(scorer.Scorer, "reward", lambda _, features, relevance: relevance)],

@@ -1,5 +1,7 @@
 from itertools import pairwise
 
+import pytest
+
 from tests.support.web import A, B, C, page, plain, reply
 
 
@@ -30,10 +32,11 @@ def test_max_kept_stops_with_no_fetch_to_spare(web, crawl):
     assert len(result.kept) == len(web.asked) == 5
 
 
-def test_a_link_found_late_overtakes_those_that_wait(web, crawl):
+@pytest.mark.parametrize("spider", ["shark", "adaptive"])
+def test_a_link_found_late_overtakes_those_that_wait(web, crawl, spider):
     web.pages[f"{A}/"] = page(*many(A, 20, "Tax office"))
     web.otherwise = lambda url: page("/best|Birds")
-    crawl(max_pages=4)
+    crawl(spider=spider, max_pages=4)
     assert web.asked[2] == f"{A}/best"
 
 

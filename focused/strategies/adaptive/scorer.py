@@ -22,6 +22,7 @@ FORMAT = 2  # of the state; a released one has no such key
 HISTORY = 1000  # visits that can be learnt from again
 NETWORK_SHARE, AGREEMENT = 0.75, 0.5  # the page network's share of a reward, and the correlation that earns it in full
 MIN_GRADES, MAX_GRADES = 12, 200  # the pages over which that correlation is taken
+NAMING = 2.0  # log-odds, for a link whose words are just those of the topic
 FAILURE_COST = 0.1  # of a request that brings no page, in pages
 HUB_HARVEST = 0.6  # of the pages that are fetched behind a hub
 HUB_WEIGHT = 0.8  # the share of the pages behind a hub that the crawl can expect to recognise
@@ -31,6 +32,7 @@ HUB_DECAY, FULL_CREDIT = 0.5, 0.4
 CROWDING = 0.3  # the share of its value that a link loses if all the latest pages came from its host
 SHARPNESS = 2  # scores are raised to this power, so that fewer poor links are fetched while a good host cools
 _FOLDER_PAGES, _FOLDER_CREDIT = map(FEATURES.index, ("folder.pages", "folder.credit"))
+_SIMILARITY, _COVERAGE = map(FEATURES.index, ("words.similarity", "words.coverage"))
 
 
 class Scorer:
@@ -50,7 +52,7 @@ class Scorer:
     def scores(self, links: Links) -> Vectors:
         """The pages on topic that each link is expected to bring, for each page of the budget that it costs."""
         features = self.experience.features(links)
-        on_topic = logistic(self.networks.link(features) + self.experience.residuals(links))
+        on_topic = logistic(self._log_odds(features) + self.experience.residuals(links))
         decay = HUB_DECAY * features[:, _FOLDER_PAGES] * np.maximum(1 - features[:, _FOLDER_CREDIT] / FULL_CREDIT, 0)
         behind = HUB_WEIGHT * np.exp(np.minimum(self.networks.hub(features) - decay, 5))
         rate = np.maximum(on_topic, (on_topic + HUB_HARVEST * behind) / (1 + behind))
@@ -70,7 +72,7 @@ class Scorer:
             parent=entry.parent,
             reward=relevance if self.is_taught or not relevance else self.reward(features, relevance),
             relevance=relevance,
-            log_odds=float(self.networks.link(self.experience.features(link))[0]),
+            log_odds=float(self._log_odds(self.experience.features(link))[0]),
             cosine=float(self.matcher.cosines(vector[None])[0, 0]),
             new_links=len(page.links) - len(page.waiting),
             record=link.records.tobytes(),
@@ -115,6 +117,11 @@ class Scorer:
             self.liveness.regression.restore(state["liveness"])
             self._replay(list(self.history.values()))
         self.experience.restore(state["learner"])
+
+    def _log_odds(self, features: Vectors) -> Vectors:
+        """In training many links named the topic in vain, so the network alone trusts such a link too little."""
+        log_odds: Vectors = self.networks.link(features) + NAMING * features[:, _SIMILARITY] * features[:, _COVERAGE]
+        return log_odds
 
     def _replay(self, visits: Sequence[Visit]) -> None:
         if visits:
