@@ -20,10 +20,15 @@ def is_on_topic(url):
     return "reef" in url or "dive" in url
 
 
+def press(tab, key):
+    tab.wait_for_load_state()  # A page shows before the script that reads the keys has run.
+    tab.keyboard.press(key)
+
+
 def answer(tab, count):
     """Answers by key, and returns the page with its verdict."""
     url = asked(tab)
-    tab.keyboard.press("y" if is_on_topic(url) else "n")
+    press(tab, "y" if is_on_topic(url) else "n")
     expect(tab.locator("#count b")).to_have_text(str(count))
     expect(tab.locator("#corpus")).to_have_attribute("aria-busy", "false")
     return url, is_on_topic(url)
@@ -36,14 +41,14 @@ def test_the_review_and_the_audit_go_by_single_keys_and_agree_with_the_files(vis
     tab.get_by_role("link", name="Review the corpus").click()
     expect(tab.locator(".prose p").first).to_be_visible()
     first, marks = asked(tab), {}
-    tab.keyboard.press("s")
+    press(tab, "s")
     expect(tab.locator(".answers [name=url]")).not_to_have_value(first)
 
     before, undone = kept(reefs), asked(tab)
     tab.get_by_role("button", name="No" if undone in before else "Yes", exact=True).click()
     expect(tab.locator(".last .moves")).to_be_visible()
     assert undone in before ^ kept(reefs)
-    tab.keyboard.press("u")
+    press(tab, "u")
     expect(tab.locator("#count b")).to_have_text("0")
     assert (asked(tab), read_marks(reefs)) == (undone, {})
 

@@ -111,6 +111,7 @@ def test_the_log_answers_suggests_and_forgets_by_keyboard(visit):
     tab.goto("/history")
     tab.get_by_label("Erase heron").press("Enter")
     expect(tab.locator(".rows a")).to_have_text(["class"])
+    tab.wait_for_load_state()  # Without the script, the question would come as a page.
     tab.get_by_role("button", name="Erase all").press("Enter")
     expect(tab.get_by_text("No searches yet")).to_be_visible()
     tab.get_by_role("switch", name="Keep a log").press("Space")
