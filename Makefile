@@ -3,14 +3,14 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 LOWEST := build/lowest
 EXTRAS := ddgs mcp parquet redis render scrapyd trafilatura
+LOCKED := --quiet --constraint requirements.lock
 
-ifeq ($(wildcard /etc/alpine-release),)
-INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
-else
+# uv installs several times as fast as pip. It does not read pip's configuration, so pip takes over where only a mirror answers.
 # onnxruntime has no build for Alpine, and no marker can say so. uv can leave a package out, and pip cannot.
-INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock uv && \
-	$(UV) pip install --quiet --python .venv --excludes .ci/not-on-alpine.txt --constraint requirements.lock --editable
-endif
+EXCLUDES := $(if $(wildcard /etc/alpine-release),--excludes .ci/not-on-alpine.txt)
+install = $(BIN)/python -m pip install $(LOCKED) uv && \
+	$(UV) pip install $(LOCKED) --python $(BIN)/python --compile-bytecode $(EXCLUDES) --editable $(1) || \
+	$(BIN)/python -m pip install $(LOCKED) --editable $(1)
 
 .PHONY: demo test quick lint models lowest platforms bench harvest lock
 
@@ -42,7 +42,7 @@ models: .venv/installed-dev
 lowest: .venv/installed-dev
 	$(UV) venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml $(EXTRAS:%=--extra %)
-	$(UV) pip install --quiet --python $(LOWEST) --editable ".[dev]"
+	$(UV) pip install --quiet --python $(LOWEST) --compile-bytecode --editable ".[dev]"
 	$(LOWEST)/bin/pytest -q -n 4 $(TESTS)
 
 platforms: .venv/installed-dev
@@ -63,9 +63,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) .
+	$(call install,.)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) ".[dev]"
+	$(call install,".[dev]")
 	@touch $@ .venv/installed
