@@ -200,7 +200,8 @@ def memory(options):
         process, peak = psutil.Process(start(["rejudge", out], "").pid), 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             try:
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_full_info().pss for each in family))  # Shared pages count once.
             except psutil.Error:
                 continue
             time.sleep(0.5)
