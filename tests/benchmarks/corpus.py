@@ -31,7 +31,7 @@ from focused.corpus.review import Review
 from focused.corpus.revising import opened
 from focused.relevance.collective.profile import incoming_anchors
 from focused.storage.marks import add_mark
-from tests.benchmarks.processes import FAST, cpu_seconds, crawl_words, start
+from tests.benchmarks.processes import FAST, cpu_seconds, crawl_words, pss, start
 from tests.support.needs import SHARED
 
 WEBS = SHARED / "webs"
@@ -200,8 +200,7 @@ def memory(options):
         process, peak = psutil.Process(start(["rejudge", out], "").pid), 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             try:
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_full_info().pss for each in family))  # Shared pages count once.
+                peak = max(peak, pss(process))
             except psutil.Error:
                 continue
             time.sleep(0.5)

@@ -23,6 +23,7 @@ from focused.relevance.base import Judgement
 from focused.storage.fetch import Fetch
 from focused.storage.warc import Reply
 from focused.storage.writer import Store
+from tests.benchmarks.processes import pss
 from tests.support.web import prose
 
 EXPORTS = (
@@ -53,7 +54,7 @@ def measure(folder, name):
     process = psutil.Popen(command, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True))))
+            peak = max(peak, pss(process))
         time.sleep(0.1)
     assert process.returncode == 0
     cpu = sum(os.times()[2:4]) - sum(before[2:4])

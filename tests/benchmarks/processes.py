@@ -46,6 +46,11 @@ def crawl_words(spider, *settings, **arguments):
     return ["crawl", spider, *(f"-a{name}={value}" for name, value in arguments.items()), *options]
 
 
+def pss(process):
+    """The memory of a `psutil.Process` and its descendants, in bytes. Pages that they share count once."""
+    return sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True)))
+
+
 def cpu_seconds(process):
     """Waits for it. Start-up and all threads count."""
     _, status, usage = os.wait4(process.pid, 0)
